@@ -1,0 +1,169 @@
+"""A vector of 16 float32 values for Numba kernels.
+
+LLVM maps it to whatever registers the processor has. Offsets count float32 elements from the
+start of a C-contiguous array, and nothing checks bounds.
+
+Numba's cache notices edits only to the file that defines a kernel: after changing this file,
+delete the `*.nbi` files under `__pycache__`.
+"""
+
+import platform
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 16
+
+# Kernels release the GIL for `parallel.thread_map`, and divide as NumPy does, without raising.
+kernel: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+_INT32 = ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_IS_X86 = platform.machine().lower() in {"x86_64", "amd64"}
+_FLUSH_TO_ZERO_AND_DENORMALS_ARE_ZERO = 0x8040
+
+
+class _Lanes(types.Type):
+    pass
+
+
+_lanes = _Lanes("metricfuse.lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+
+
+def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, LANES)(picks))
+
+
+def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
+    function_type = ir.FunctionType(returns, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), args)
+
+
+@intrinsic
+def load(_: Any, array: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return types.void(array, types.intp, _lanes), generate
+
+
+@intrinsic
+def stream(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Store past the caches. The address must be a multiple of 64 bytes: see `aligned_empty`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        written = builder.store(args[2], _address(context, builder, signature, args), align=64)
+        written.set_metadata("nontemporal", builder.module.add_metadata([_INT32(1)]))
+
+    return types.void(array, types.intp, _lanes), generate
+
+
+@intrinsic
+def splat(_: Any, value: Any) -> Any:
+    """The same value in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_VECTOR(ir.Undefined), args[0], _INT32(0))
+        return _shuffle(builder, first, first, [0] * LANES)
+
+    return _lanes(types.float32), generate
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, lane by lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, *args)
+
+    return _lanes(_lanes, _lanes, _lanes), generate
+
+
+@intrinsic
+def transpose(_: Any, source: Any, source_offset: Any, target: Any, target_offset: Any) -> Any:
+    """Copy a contiguous 16 x 16 tile, transposed."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        read = _address(context, builder, signature, args)
+        write = _address(context, builder, types.void(*signature.args[2:]), args[2:])
+        rows = [builder.load(builder.gep(read, [_INT32(i)]), align=4) for i in range(LANES)]
+        half = LANES // 2
+        low = [lane // 2 + LANES * (lane % 2) for lane in range(LANES)]
+        high = [pick + half for pick in low]
+        # Interleaving row i with row i + 8, four times over, is a transposition.
+        for _ in range(4):
+            rows = [
+                _shuffle(builder, rows[i], rows[i + half], picks)
+                for i in range(half)
+                for picks in (low, high)
+            ]
+        for i, row in enumerate(rows):
+            builder.store(row, builder.gep(write, [_INT32(i)]), align=4)
+
+    return types.void(source, types.intp, target, types.intp), generate
+
+
+def _control_register(builder: Any, instruction: str, slot: Any) -> None:
+    pointer = builder.bitcast(slot, ir.IntType(8).as_pointer())
+    _call(builder, f"llvm.x86.sse.{instruction}", ir.VoidType(), pointer)
+
+
+@intrinsic
+def flush_denormals(_: Any) -> Any:
+    """Treat denormals as zero on this thread, and return the mode for `restore_denormals`.
+
+    They cost about a hundred cycles each on x86. Elsewhere this does nothing.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if not _IS_X86:
+            return _INT32(0)
+        slot = cgutils.alloca_once(builder, _INT32)
+        _control_register(builder, "stmxcsr", slot)
+        mode = builder.load(slot)
+        builder.store(builder.or_(mode, _INT32(_FLUSH_TO_ZERO_AND_DENORMALS_ARE_ZERO)), slot)
+        _control_register(builder, "ldmxcsr", slot)
+        return mode
+
+    return types.int32(), generate
+
+
+@intrinsic
+def restore_denormals(_: Any, mode: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        if _IS_X86:
+            _control_register(builder, "ldmxcsr", cgutils.alloca_once_value(builder, args[0]))
+
+    return types.void(types.int32), generate
+
+
+def aligned_empty(size: int) -> np.ndarray:
+    """A flat float32 array that starts on a cache line, so that no vector straddles two."""
+    padded = np.empty(size + LANES, np.float32)
+    skip = -(padded.ctypes.data // padded.itemsize) % LANES
+    return padded[skip : skip + size]
