@@ -5,8 +5,10 @@ any result.
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -14,17 +16,29 @@ from joblib import cpu_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_THREAD_NAME = "metricfuse"
+_usable_cores = cache(cpu_count)  # It reads the container's limits from disk.
+
 
 def thread_count() -> int:
     """The usable cores, capped by OMP_NUM_THREADS (Snakemake sets it) and NUMBA_NUM_THREADS."""
     caps = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"))
-    return min([cpu_count(), *(int(cap) for cap in caps if cap.isdigit() and int(cap) > 0)])
+    return min([_usable_cores(), *(int(cap) for cap in caps if cap.isdigit() and int(cap) > 0)])
+
+
+@cache
+def _pool(n_threads: int, process_id: int) -> ThreadPoolExecutor:
+    """Kept, because starting threads can take longer than a step. A forked child gets its own."""
+    return ThreadPoolExecutor(n_threads, thread_name_prefix=_THREAD_NAME)
 
 
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply `work` to each item on all threads, and return the results in order."""
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(work, items))
+    n_threads = thread_count()
+    # A worker that waited for its own pool would wait forever.
+    if n_threads == 1 or threading.current_thread().name.startswith(_THREAD_NAME):
+        return [work(item) for item in items]
+    return list(_pool(n_threads, os.getpid()).map(work, items))
 
 
 def blocks(length: int, size: int) -> list[slice]:

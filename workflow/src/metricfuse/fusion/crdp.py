@@ -1,0 +1,95 @@
+"""Cross diffusion (CrDP): Wang, Jiang, Wang, Zhou and Tu, CVPR 2012."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+
+from metricfuse.errors import InputError
+from metricfuse.fusion import exact
+from metricfuse.graph.views import checked_views, usable_neighbors
+from metricfuse.memory import require_memory
+from metricfuse.parameters import require_integer, require_positive
+
+
+class CrossDiffusion(BaseEstimator):
+    """Fuse views by diffusing each one's similarities over the others' neighbour graphs.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=20
+        K: how many samples, itself included, each sample diffuses to, and how many others set
+        its local scale. Lowered with a warning if there are too few samples.
+    mu : float, default=0.36
+        The width of the heat kernel that turns distances into similarities.
+    eta : float, default=1.0
+        Added to the diagonal after each step.
+    n_iter : int, default=20
+        The number of steps.
+    metric : str or list of str, default="euclidean"
+        One for all views, or one for each. For features: "euclidean", "manhattan", "cosine",
+        "chi2", or "l<p>" such as "l0.5". For a square matrix: "precomputed" (distances) or
+        "similarity".
+    engine : {"auto", "exact"}, default="auto"
+        Both select the exact engine, whose result is a dense array.
+
+    Attributes
+    ----------
+    affinity_ : float32 array of shape (n_samples, n_samples)
+        The fused similarities: symmetric, larger for closer samples.
+    convergence_ : array of shape (n_iter,)
+        The paper's equation 7 after each step: the mean absolute difference between the
+        symmetric parts of two views' status matrices, averaged over pairs of views. For a
+        single view, the change from the step before.
+    sample_ids_ : list or None
+        The sample of each row of `affinity_`, if any view is a DataFrame.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from metricfuse import CrossDiffusion
+    >>> X = load_iris().data
+    >>> CrossDiffusion().fit([X[:, :2], X[:, 2:]]).affinity_.shape
+    (150, 150)
+    """
+
+    def __init__(
+        self,
+        n_neighbors: int = 20,
+        mu: float = 0.36,
+        eta: float = 1.0,
+        n_iter: int = 20,
+        metric: str | Sequence[str] = "euclidean",
+        engine: str = "auto",
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.mu = mu
+        self.eta = eta
+        self.n_iter = n_iter
+        self.metric = metric
+        self.engine = engine
+
+    def fit(self, views: Sequence[Any], y: None = None) -> Self:
+        """Fuse a list of arrays, sparse matrices or DataFrames with samples in rows.
+
+        DataFrames are joined on their index, in the order of the first. `y` is ignored.
+        """
+        require_integer("n_neighbors", self.n_neighbors, 1)
+        require_integer("n_iter", self.n_iter, 0)
+        require_positive("mu", self.mu)
+        require_positive("eta", self.eta, allow_zero=True)
+        if self.engine not in ("auto", "exact"):
+            raise InputError(f"engine must be 'auto' or 'exact', got {self.engine!r}")
+        checked, ids = checked_views(views, self.metric)
+        n = checked[0].n_samples
+        distance_bytes = 8 * n**2 * any(view.holds_features for view in checked)
+        require_memory(
+            exact.bytes_needed(n, len(checked)) + distance_bytes, f"fusing {n:,} samples"
+        )
+
+        n_neighbors = usable_neighbors(int(self.n_neighbors), n)
+        builders = [partial(view.graph, n_neighbors, self.mu) for view in checked]
+        self.affinity_, self.convergence_ = exact.cross_diffuse(builders, n, self.eta, self.n_iter)
+        self.sample_ids_ = ids
+        return self
