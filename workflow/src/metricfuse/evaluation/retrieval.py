@@ -1,0 +1,95 @@
+"""Retrieval scores. Tied results share their ranks, so the order of samples never counts.
+
+Each score is its exact expected value when ties are broken at random.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from metricfuse.arrays import as_matrix, refuse_entries
+from metricfuse.errors import InputError
+from metricfuse.parallel import blocks, thread_map
+
+RECALL_LEVELS = np.linspace(0.05, 1, 20)
+_LONGEST_SCOPE = 100
+_NS_WINDOW = 4
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    scores: dict[str, float]  # direct, bullseye and map in percent; ns out of 4
+    precision_at_recall: np.ndarray  # percent, at RECALL_LEVELS, without the query
+    accuracy_at_scope: np.ndarray  # percent of the class among the first 1, 2, ... results
+
+
+def retrieval_scores(matrix: Any, labels: Any, *, is_distance: bool) -> Retrieval:
+    """Score row i of a square matrix as the results for query i.
+
+    The query is its own first result, whatever the diagonal holds. Average precision leaves it
+    out, and skips a query that is alone in its class.
+    """
+    matrix = as_matrix(matrix)
+    classes = np.unique(labels, return_inverse=True)[1]
+    n = len(classes)
+    if matrix.shape != (n, n):
+        raise InputError(f"{n} labels do not fit a matrix of shape {matrix.shape}")
+    refuse_entries(matrix, np.isnan, "it cannot be ranked")
+    harmonic = np.concatenate([[0], np.cumsum(1 / np.arange(1, n + 1))])
+    scopes = np.arange(1, min(n, _LONGEST_SCOPE) + 1)
+
+    windows, by_scope = np.empty((n, 3)), np.empty((n, len(scopes)))
+    precisions, by_recall = np.zeros(n), np.zeros((n, len(RECALL_LEVELS)))
+
+    def score(queries: slice) -> None:
+        for query in range(queries.start, queries.stop):
+            keys = np.delete(matrix[query] if is_distance else -matrix[query], query)
+            ranks = _Ranks(keys, np.delete(classes == classes[query], query))
+            size = len(ranks.ahead) + 1
+            hits = ranks.hits(np.array([size, 2 * size, _NS_WINDOW, *scopes]))
+            windows[query] = 100 * hits[0] / size, 100 * hits[1] / size, hits[2]
+            by_scope[query] = 100 * hits[3:] / size
+            if size > 1:
+                precision = 100 * ranks.precisions(harmonic)
+                precisions[query] = precision.mean()
+                by_recall[query] = precision[
+                    np.ceil(RECALL_LEVELS * (size - 1) - 1e-9).astype(int) - 1
+                ]
+
+    thread_map(score, blocks(n, 64))
+    has_classmates = np.bincount(classes)[classes] > 1
+    if not has_classmates.any():
+        raise InputError("every sample has its own label, so there is nothing to retrieve")
+    direct, bullseye, ns = windows.mean(axis=0).tolist()
+    mean_precision = float(precisions[has_classmates].mean())
+    return Retrieval(
+        {"direct": direct, "bullseye": bullseye, "ns": ns, "map": mean_precision},
+        by_recall[has_classmates].mean(axis=0),
+        by_scope.mean(axis=0),
+    )
+
+
+class _Ranks:
+    """Where a query's classmates stand among its results, best first. Smaller keys are better."""
+
+    def __init__(self, keys: np.ndarray, is_relevant: np.ndarray) -> None:
+        everyone, relevant = np.sort(keys), np.sort(keys[is_relevant])
+        self.ahead = np.searchsorted(everyone, relevant, "left")
+        self.tied = np.searchsorted(everyone, relevant, "right") - self.ahead
+        self.relevant_ahead = np.searchsorted(relevant, relevant, "left")
+        self.relevant_tied = np.searchsorted(relevant, relevant, "right") - self.relevant_ahead
+
+    def hits(self, windows: np.ndarray) -> np.ndarray:
+        """The expected number of hits in each window, with the query in first place."""
+        return 1 + np.clip((windows[:, None] - 1 - self.ahead) / self.tied, 0, 1).sum(axis=1)
+
+    def precisions(self, harmonic: np.ndarray) -> np.ndarray:
+        """The expected precision at each classmate.
+
+        At place j of its tie it is (relevant_ahead + 1 + (j - 1) share) / (ahead + j), and the
+        mean of that over j is a difference of harmonic numbers.
+        """
+        share = (self.relevant_tied - 1) / np.maximum(self.tied - 1, 1)
+        mean_inverse_rank = (harmonic[self.ahead + self.tied] - harmonic[self.ahead]) / self.tied
+        return share + (self.relevant_ahead + 1 - share * (self.ahead + 1)) * mean_inverse_rank
