@@ -1,52 +1,71 @@
-"""Locality preserving projections."""
+"""Locality preserving projections (LPP)."""
 
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg, sparse
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.metrics import pairwise_distances_chunked
-from sklearn.neighbors import kneighbors_graph
-from sklearn.utils.validation import check_is_fitted, validate_data
 
+from metricfuse.projection.base import LinearProjection
+from metricfuse.projection.heat_kernel import heat_kernel
+from metricfuse.projection.scatter import graph_scatter, smoothest_directions
 from metricfuse.projection.span import principal_span
+from metricfuse.projection.validation import (
+    neighborhood_size,
+    require_count,
+    require_number,
+    training_samples,
+)
 
 
-def heat_kernel(points: np.ndarray, n_neighbors: int) -> sparse.csr_array:
-    """The symmetric k-NN heat kernel, as wide as the mean distance between samples."""
-    n = len(points)
-    width = sum(chunk.sum() for chunk in pairwise_distances_chunked(points)) / (n * (n - 1))
-    graph = sparse.csr_array(kneighbors_graph(points, min(n_neighbors, n - 1), mode="distance"))
-    graph.data = np.exp(-0.5 * (graph.data / width) ** 2)
-    return graph.maximum(graph.T)
+class LocalityPreservingProjection(LinearProjection):
+    """The linear map that keeps nearest neighbours closest (He and Niyogi, 2004).
 
+    Parameters
+    ----------
+    n_components : int, default=2
+        Dimensions of the projection.
+    n_neighbors : int or None, default=None
+        Neighbours of each sample in the heat kernel. None means
+        round(log2(n_samples / n_components)).
+    ridge : float, default=1e-6
+        Directions that hold less than about this share of the total variance are held back.
 
-def smoothest_directions(
-    points: np.ndarray, neighbor_sums: np.ndarray, degrees: np.ndarray, count: int
-) -> np.ndarray:
-    """Solve LPP's generalised eigenproblem, given the graph's product with the points."""
-    _, vectors = linalg.eigh(points.T @ neighbor_sums, (points.T * degrees) @ points)
-    return vectors[:, ::-1][:, :count]
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        The directions, smoothest first. Each is as long as one over the root mean square distance
+        of the samples from their mean. Rows beyond the rank of the centred data are zero.
+    mean_ : ndarray of shape (n_features,)
+        The mean of the training samples.
+    n_neighbors_ : int
+        The number of neighbours used.
 
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> LocalityPreservingProjection(2).fit_transform(load_iris().data).shape
+    (150, 2)
+    """
 
-class LocalityPreservingProjection(TransformerMixin, BaseEstimator):
-    """The linear map that keeps nearest neighbours closest."""
-
-    def __init__(self, n_components: int = 2, *, n_neighbors: int = 5) -> None:
+    def __init__(
+        self, n_components: int = 2, *, n_neighbors: int | None = None, ridge: float = 1e-6
+    ) -> None:
         self.n_components = n_components
         self.n_neighbors = n_neighbors
+        self.ridge = ridge
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        span = principal_span(validate_data(self, X, dtype=np.float64, ensure_min_samples=2))
-        points = span.coordinates
-        graph = heat_kernel(points, self.n_neighbors)
-        directions = smoothest_directions(
-            points, graph @ points, graph.sum(axis=1), self.n_components
-        )
-        self.mean_ = span.mean
-        self.components_ = (directions / np.linalg.norm(directions, axis=0)).T @ span.axes
-        return self
+        """Learn the projection from the rows of X. `y` is ignored."""
+        require_count("n_components", self.n_components)
+        require_number("ridge", self.ridge, lowest=0)
+        samples = training_samples(self, X)
+        self.n_neighbors_ = neighborhood_size(self.n_neighbors, len(samples), self.n_components)
 
-    def transform(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return (validate_data(self, X, reset=False) - self.mean_) @ self.components_.T
+        span = principal_span(samples)
+        directions = np.empty((0, 0))
+        if span.rank > 0:
+            heat = graph_scatter(span.points, heat_kernel(span.points, self.n_neighbors_))
+            directions = smoothest_directions(heat, self.n_components, self.ridge)
+            directions /= np.linalg.norm(directions, axis=0)
+        self.mean_ = span.mean
+        self.components_ = span.components(directions, self.n_components)
+        return self

@@ -1,0 +1,72 @@
+"""Checks on the data and settings of the projection estimators."""
+
+import math
+import warnings
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from metricfuse.errors import InputError
+from metricfuse.memory import require_memory
+
+# The input, its sorted copy, the points and one product of their size.
+_COPIES_WHILE_FITTING = 4
+
+
+def training_samples(estimator: BaseEstimator, X: Any) -> np.ndarray:
+    """A dense float64 array. Centring would fill a sparse one in any case."""
+    samples = _validated(estimator, X, ensure_min_samples=2)
+    n_samples, n_features = samples.shape
+    require_memory(
+        _COPIES_WHILE_FITTING * 8 * n_samples * n_features,
+        f"{type(estimator).__name__} on {n_samples:,} samples of {n_features:,} features",
+    )
+    return samples.toarray() if sparse.issparse(samples) else np.ascontiguousarray(samples)
+
+
+def new_samples(estimator: BaseEstimator, X: Any) -> Any:
+    """A float64 array or CSR matrix with the features seen in `fit`."""
+    return _validated(estimator, X, reset=False)
+
+
+def _validated(estimator: BaseEstimator, X: Any, **checks: Any) -> Any:
+    try:
+        return validate_data(estimator, X, accept_sparse="csr", dtype=np.float64, **checks)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def require_count(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
+
+
+def require_number(name: str, value: Any, lowest: float, highest: float = math.inf) -> None:
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not (is_number and lowest <= value <= highest):
+        limits = f"of at least {lowest}" if highest == math.inf else f"from {lowest} to {highest}"
+        raise InputError(f"{name} must be a finite number {limits}, not {value!r}")
+
+
+def require_enough_samples(n_clusters: int, n_distinct: int) -> None:
+    if n_clusters > n_distinct:
+        raise InputError(
+            f"n_clusters={n_clusters} is more than the number of distinct samples, {n_distinct}"
+        )
+
+
+def neighborhood_size(requested: int | None, n_samples: int, n_groups: int) -> int:
+    """The requested k, lowered if there are too few samples; by default the slides' rule."""
+    if requested is None:
+        return max(1, round(math.log2(n_samples / n_groups)))
+    require_count("n_neighbors", requested)
+    if requested >= n_samples:
+        warnings.warn(
+            f"n_neighbors={requested} is too many for {n_samples} samples; using {n_samples - 1}",
+            stacklevel=3,
+        )
+    return min(int(requested), n_samples - 1)
