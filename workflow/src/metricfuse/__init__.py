@@ -1,0 +1,39 @@
+"""Fuse several measures of similarity between the same samples into a better one."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from metricfuse.distances.pairwise import pairwise_distances
+    from metricfuse.errors import InputError
+    from metricfuse.fusion.crdp import CrossDiffusion
+    from metricfuse.projection.adaam import AdaAM
+    from metricfuse.projection.lpp import LocalityPreservingProjection
+
+__version__ = "0.1.0"
+__all__ = [
+    "AdaAM",
+    "CrossDiffusion",
+    "InputError",
+    "LocalityPreservingProjection",
+    "pairwise_distances",
+]
+
+# Imported on first use: scikit-learn and Numba take seconds, and most workflow jobs need neither.
+_MODULES = {
+    "AdaAM": "projection.adaam",
+    "CrossDiffusion": "fusion.crdp",
+    "InputError": "errors",
+    "LocalityPreservingProjection": "projection.lpp",
+    "pairwise_distances": "distances.pairwise",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'metricfuse' has no attribute {name!r}")
+    return getattr(import_module(f"metricfuse.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

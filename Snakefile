@@ -1,0 +1,41 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/samples.smk"
+include: "workflow/rules/views.smk"
+include: "workflow/rules/methods.smk"
+include: "workflow/rules/evaluation.smk"
+include: "workflow/rules/benchmark.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+rule default:
+    default_target: True
+    input:
+        "results/digits/scores.tsv",
+        "results/digits/report.html",
+
+
+# Each entry under `experiments` in the config is a target.
+for experiment in plan.experiments:
+
+    rule:
+        name:
+            experiment
+        input:
+            f"results/{experiment}/scores.tsv",
+            f"results/{experiment}/report.html",
+
+
+rule benchmark:
+    input:
+        "results/benchmark/timings.tsv",
+
+
+onsuccess:
+    print_new_results()

@@ -1,0 +1,20 @@
+# The library's dependencies. Jobs import the library itself from the installation that runs
+# Snakemake, so they always run the code that the workflow hashed.
+channels:
+  - conda-forge
+dependencies:
+  - python =3.12
+  - jinja2 >=3.1
+  - joblib >=1.4
+  - matplotlib-base >=3.9
+  - numba >=0.61
+  - numpy >=2.0
+  - pillow >=10.3
+  - pooch >=1.8
+  - psutil >=5.9
+  - py-opencv >=4.10 headless*
+  - scikit-image >=0.24
+  - scikit-learn >=1.6
+  - scipy >=1.14
+  - threadpoolctl >=3.5
+  - tqdm >=4.66

@@ -1,0 +1,71 @@
+import time
+from importlib.resources import files
+from pathlib import Path
+
+from metricfuse.errors import InputError
+from metricfuse.experiments import catalog
+from metricfuse.experiments.fingerprint import content_hash, fingerprint
+from metricfuse.experiments.plan import Plan
+from metricfuse.experiments.schema import validate_config
+from metricfuse.experiments.terminal import scores_text, table_text
+
+ROOT = Path(workflow.basedir)
+TEMPLATES = files("metricfuse.report") / "templates"
+STARTED = time.time()
+
+
+configfile: ROOT / "resources/sources.yaml"
+configfile: ROOT / "config.yaml"
+
+
+# Outside the checkout, a config.yaml in the working folder extends the built-in one.
+if Path("config.yaml").exists() and not Path("config.yaml").samefile(ROOT / "config.yaml"):
+
+    configfile: "config.yaml"
+
+
+try:
+    validate_config(config, ROOT / "workflow/schemas/config.schema.yaml")
+    plan = Plan(config)
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+DATASET = "results/datasets/{dataset}"
+DATASET_LOG = "results/logs/datasets/{dataset}"
+RUN = "results/{experiment}/runs/{method}/{views}/{variant}"
+RUN_LOG = "results/logs/{experiment}/{method}/{views}/{variant}"
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    experiment="[^/]+",
+    features="[^/]+",
+    method="[^/]+",
+    variant="[^/]+",
+    view="[^/]+",
+    views="[^/]+",
+
+
+def code(script, *functions):
+    """A param that changes with the library code behind a script."""
+    return fingerprint(ROOT / f"workflow/scripts/{script}.py", *functions)
+
+
+def matrix_threads(wildcards):
+    return plan.dataset(wildcards).threads()
+
+
+def matrix_memory(matrices):
+    """Memory for so many n x n float64 matrices, and more on each retry."""
+    return lambda wildcards, attempt: attempt * plan.dataset(wildcards).mem_mb(matrices)
+
+
+def print_new_results():
+    def is_new(path):
+        return path.exists() and path.stat().st_mtime >= STARTED
+
+    for name in plan.experiments:
+        if is_new(html := Path(f"results/{name}/report.html")):
+            print(f"\n{scores_text(html.with_name('scores.tsv'))}\nReport: {html}\n")
+    if is_new(timings := Path("results/benchmark/timings.tsv")):
+        print(f"\n{table_text(timings)}\n")

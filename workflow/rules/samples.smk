@@ -1,0 +1,39 @@
+# The file itself lives in resources/downloads, and the output is a link to it. So Snakemake
+# never deletes a download, and a file put there by hand is verified like any other.
+rule download:
+    output:
+        "results/sources/{file}",
+    log:
+        "results/logs/sources/{file}.log",
+    localrule: True
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        source=plan.source,
+    script:
+        "../scripts/download.py"
+
+
+rule prepare_samples:
+    input:
+        plan.source_files,
+    output:
+        samples=DATASET + "/samples.npz",
+        labels=DATASET + "/labels.tsv",
+    log:
+        DATASET_LOG + "/samples.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda wildcards, input: 1000 + round(3 * input.size_mb),
+    params:
+        function=lambda w: plan.dataset(w).reader.function,
+        subset=lambda w: plan.dataset(w).subset,
+        seed=config["seed"],
+        code=lambda w: code("prepare_samples", plan.dataset(w).reader.function),
+    script:
+        "../scripts/prepare_samples.py"

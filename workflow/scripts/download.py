@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.io.download import fetch
+
+
+@run_as_job
+def download(job: Job) -> None:
+    # The mirror is no param: where a verified file came from is no reason to rerun anything.
+    mirror = Path(job.config["mirror"]).expanduser() if job.config.get("mirror") else None
+    source = job.params.source
+    folder = Path("resources/downloads")
+    fetch(source["file"], source.get("url"), source.get("checksum"), folder, mirror)
+    link = Path(job.output[0])
+    link.symlink_to(Path(*[".."] * len(link.parent.parts)) / folder / source["file"])

@@ -1,0 +1,16 @@
+from pathlib import Path
+from pkgutil import resolve_name
+
+from metricfuse.datasets.samples import in_hash_order, save_samples, subset
+from metricfuse.errors import naming
+from metricfuse.experiments.job import Job, run_as_job
+
+
+@run_as_job
+def prepare_samples(job: Job) -> None:
+    read = resolve_name(job.params.function)
+    with naming(f"data set {job.wildcards.dataset}"):
+        samples = in_hash_order(read(*map(Path, job.input)), job.params.seed)
+        if job.params.subset:
+            samples = subset(samples, **job.params.subset)
+        save_samples(samples, job.output.samples, job.output.labels)

@@ -1,0 +1,13 @@
+from metricfuse.evaluation.clustering import clustering_scores
+from metricfuse.evaluation.files import save_scores
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.io import store
+from metricfuse.io.tables import read_labels
+
+
+@run_as_job
+def score_clusters(job: Job) -> None:
+    stored = store.load(job.input.clusters)
+    labels = read_labels(job.input.labels, stored.ids)
+    scores, accuracies = clustering_scores(labels, stored["clusters"])
+    save_scores(job.output[0], len(labels), scores, accuracies=accuracies)

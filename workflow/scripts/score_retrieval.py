@@ -1,0 +1,21 @@
+from metricfuse.evaluation.files import save_scores
+from metricfuse.evaluation.retrieval import RECALL_LEVELS, retrieval_scores
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.io import store
+from metricfuse.io.tables import read_labels
+
+
+@run_as_job
+def score_retrieval(job: Job) -> None:
+    stored = store.load(job.input.ranking)
+    matrix, is_distance = stored.ranking()
+    labels = read_labels(job.input.labels, stored.ids)
+    result = retrieval_scores(matrix, labels, is_distance=is_distance)
+    save_scores(
+        job.output[0],
+        len(labels),
+        result.scores,
+        recall=(100 * RECALL_LEVELS).tolist(),
+        precision=result.precision_at_recall.tolist(),
+        accuracy_at_scope=result.accuracy_at_scope.tolist(),
+    )

@@ -1,0 +1,51 @@
+"""The spectral embedding of a graph (Ng, Jordan and Weiss, 2001)."""
+
+import warnings
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.linalg import lobpcg
+
+from metricfuse.errors import InputError
+
+# Up to this size a direct solver takes about a second.
+_DIRECT_LIMIT = 2000
+
+
+def spectral_embedding(affinity: np.ndarray, n_components: int, seed: int = 0) -> np.ndarray:
+    """The leading eigenvectors of D^-1/2 W D^-1/2, with each row scaled to unit length.
+
+    W is the symmetric part of `affinity` without its diagonal: cross diffusion piles weight
+    there that says nothing about clusters.
+    """
+    n = len(affinity)
+    if n_components > n:
+        raise InputError(f"{n} samples cannot form {n_components} clusters")
+    normalised = np.add(affinity, affinity.T, dtype=np.float64)
+    np.fill_diagonal(normalised, 0)
+    degrees = normalised.sum(axis=1)
+    scales = 1 / np.sqrt(np.where(degrees > 0, degrees, 1))
+    normalised *= scales
+    normalised *= scales[:, None]
+
+    vectors = _leading_eigenvectors(normalised, n_components, seed)
+    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(n_components)])
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
+def _leading_eigenvectors(matrix: np.ndarray, count: int, seed: int) -> np.ndarray:
+    n = len(matrix)
+    if n <= _DIRECT_LIMIT or count > n // 20:
+        return eigh(matrix, subset_by_index=(n - count, n - 1), overwrite_a=True)[1][:, ::-1]
+    # A graph in pieces repeats the eigenvalue 1, which stalls Lanczos but not a block method.
+    # The spare vectors speed up the wanted ones, and need not converge themselves.
+    start = np.random.default_rng(seed).normal(size=(n, count + max(count // 2, 5)))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        values, vectors = lobpcg(matrix, start, tol=1e-6, maxiter=200)
+    wanted = np.argsort(-values)[:count]
+    values, vectors = values[wanted], vectors[:, wanted]
+    residual = np.linalg.norm(matrix @ vectors - vectors * values, axis=0).max()
+    if residual > 1e-4:
+        warnings.warn(f"the spectral embedding is inexact (residual {residual:.1g})", stacklevel=3)
+    return vectors

@@ -1,0 +1,23 @@
+"""Data sets published as MATLAB files with one 32 x 32 image a row."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy.io import loadmat
+
+from metricfuse.datasets.samples import Sample
+
+
+def read_umist(path: Path) -> list[Sample]:
+    contents = loadmat(path)
+    return _samples("umist", contents["X"], contents["Y"])
+
+
+def read_coil20(path: Path) -> list[Sample]:
+    contents = loadmat(path)
+    return _samples("coil", contents["X"] * 255, contents["Y"])
+
+
+def _samples(prefix: str, rows: np.ndarray, labels: np.ndarray) -> list[Sample]:
+    images = rows.astype(np.float32).reshape(-1, 32, 32).transpose(0, 2, 1)  # Stored by column.
+    return [Sample(f"{prefix}{i:04}", str(labels.flat[i]), images[i]) for i in range(len(images))]

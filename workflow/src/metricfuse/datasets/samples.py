@@ -1,0 +1,44 @@
+"""Put the samples of a data set in an order that carries no information, and store them."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from metricfuse.errors import InputError
+from metricfuse.io import store
+from metricfuse.io.images import image_arrays
+from metricfuse.io.tables import write_table
+
+
+class Sample(NamedTuple):
+    id: str
+    label: str
+    image: Any  # a 2-D array of grey values from 0 to 255, or the bytes of an image file
+
+
+def in_hash_order(samples: Iterable[Sample], seed: int) -> list[Sample]:
+    """Public sets are sorted by class, so a tie broken by position would leak labels."""
+    ordered = sorted(samples, key=lambda s: hashlib.sha256(f"{seed}:{s.id}".encode()).digest())
+    ids = [sample.id for sample in ordered]
+    store.positions_of(ids, ids, "the data set")
+    return ordered
+
+
+def subset(samples: list[Sample], classes: int, per_class: int) -> list[Sample]:
+    """The first `per_class` samples of each of the first `classes` classes to appear."""
+    members = defaultdict(list)
+    for sample in samples:
+        members[sample.label].append(sample.id)
+    kept = {sample for ids in list(members.values())[:classes] for sample in ids[:per_class]}
+    return [sample for sample in samples if sample.id in kept]
+
+
+def save_samples(samples: list[Sample], samples_path: Path, labels_path: Path) -> None:
+    """Labels go in a file of their own, which only evaluation and reports read."""
+    if not samples:
+        raise InputError("the source holds none of the expected samples")
+    images = image_arrays([sample.image for sample in samples])
+    store.save(samples_path, [sample.id for sample in samples], **images)
+    write_table(labels_path, ("id", "label"), ((s.id, s.label) for s in samples))

@@ -1,0 +1,58 @@
+"""Everything that the workflow's rules look up, worked out from the config."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from metricfuse.errors import InputError, naming
+from metricfuse.experiments.datasets import Dataset, planned_dataset, require_known
+from metricfuse.experiments.runs import Experiment, Run, planned_experiment
+
+
+class Plan:
+    """The data sets, experiments and runs of a config that has passed its schema."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.sources: dict[str, list[dict[str, Any]]] = config["sources"]
+        self.mirror = Path(config["mirror"]).expanduser() if config.get("mirror") else None
+        self.datasets: dict[str, Dataset] = {
+            name: planned_dataset(name, entry) for name, entry in config["datasets"].items()
+        }
+        self.experiments: dict[str, Experiment] = {}
+        self._runs: dict[str, Run] = {}
+        for name, entry in config["experiments"].items():
+            with naming(f"config.experiments.{name}"):
+                experiment = planned_experiment(name, entry, self.datasets, config["methods"])
+                self._runs |= experiment.runs_by_folder()
+            self.experiments[name] = experiment
+
+    def dataset(self, wildcards: Any) -> Dataset:
+        """The data set of a job, whether its wildcards name that or an experiment."""
+        if name := wildcards.get("dataset"):
+            require_known("dataset", name, self.datasets)
+            return self.datasets[name]
+        return self.experiment(wildcards).dataset
+
+    def experiment(self, wildcards: Any) -> Experiment:
+        require_known("experiment", wildcards.experiment, self.experiments)
+        return self.experiments[wildcards.experiment]
+
+    def run(self, wildcards: Any) -> Run:
+        folder = "results/{experiment}/runs/{method}/{views}/{variant}".format(**wildcards)
+        if folder not in self._runs:
+            raise InputError(f"the config has no run for {folder}")
+        return self._runs[folder]
+
+    def source_files(self, wildcards: Any) -> list[str]:
+        """A source may list several files: take the first that is within reach."""
+        chosen = []
+        for name in self.dataset(wildcards).reader.sources:
+            files = self.sources[name]
+            mirrored = [f for f in files if self.mirror and (self.mirror / f["file"]).is_file()]
+            chosen.append(f"results/sources/{(mirrored or files)[0]['file']}")
+        return chosen
+
+    def source(self, wildcards: Any) -> dict[str, Any]:
+        files = {entry["file"]: entry for entries in self.sources.values() for entry in entries}
+        require_known("source file", wildcards.file, files)
+        return files[wildcards.file]

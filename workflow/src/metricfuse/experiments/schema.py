@@ -1,0 +1,72 @@
+"""Check a config against its schema, with messages that name the key."""
+
+import json
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, validators
+
+from metricfuse.errors import InputError
+
+# JSON Schema takes 20.0 for an integer; the library does not.
+_Validator = validators.extend(
+    Draft202012Validator,
+    type_checker=Draft202012Validator.TYPE_CHECKER.redefine(
+        "integer", lambda _, value: type(value) is int
+    ),
+)
+
+
+def validate_config(config: dict[str, Any], schema_path: Path) -> None:
+    """Raise InputError for a bad config. Numbers given as text are converted in place."""
+    schema = yaml.safe_load(schema_path.read_text(encoding="utf-8"))
+    _validate(config, schema, [])
+
+    def check_settings(settings: Any, definition: str, where: list[Any]) -> None:
+        _validate(settings, {"$defs": schema["$defs"], "$ref": f"#/$defs/{definition}"}, where)
+
+    # Which settings are allowed depends on a name beside them.
+    for name, dataset in config["datasets"].items():
+        for key, features in dataset.get("features", {}).items():
+            definition = f"descriptors/properties/{features['descriptor']}"
+            check_settings(features, definition, ["datasets", name, "features", key])
+    for name, experiment in config["experiments"].items():
+        for holder in (experiment, *experiment.get("figures", ())):
+            for runs in holder.get("runs", ()):
+                for method in runs["methods"]:
+                    where = ["experiments", name, method, "settings"]
+                    check_settings(runs.get("settings", {}), f"methods/properties/{method}", where)
+
+
+def _validate(instance: Any, schema: dict[str, Any], where: list[Any]) -> None:
+    validator = _Validator(schema)
+    # Snakemake passes every value nested in --config as text, and YAML reads 1e-3 as text.
+    for error in list(validator.iter_errors(instance)):
+        if error.validator == "type" and isinstance(error.instance, str) and error.absolute_path:
+            *parents, key = error.absolute_path
+            with suppress(ValueError):
+                reduce(getitem, parents, instance)[key] = json.loads(error.instance)
+    if errors := list(validator.iter_errors(instance)):
+        raise InputError("\n".join(dict.fromkeys(_explained(error, where) for error in errors)))
+
+
+def _explained(error: Any, where: list[Any]) -> str:
+    place = ".".join(map(str, ["config", *where, *error.absolute_path]))
+    return f"{place}: {_problem(error)}"
+
+
+def _problem(error: Any) -> str:
+    if error.validator == "additionalProperties":
+        known = list(error.schema.get("properties", ()))
+        unknown = next(key for key in error.instance if key not in known)
+        if guesses := get_close_matches(str(unknown), known, n=1):
+            return f"unknown key {unknown!r}; did you mean {guesses[0]!r}?"
+        return f"unknown key {unknown!r}; the keys are: {', '.join(known) or 'none'}"
+    if error.validator in ("pattern", "not", "const") and "description" in error.schema:
+        return f"{error.instance!r} is not allowed. {error.schema['description']}"
+    return error.message

@@ -1,0 +1,31 @@
+"""Results as text for the terminal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from metricfuse.io.tables import read_table
+
+
+def scores_text(scores_file: Path) -> str:
+    """A scores.tsv with one run a line and one measure a column."""
+    runs: dict[tuple[str, str], dict[str, str]] = {}
+    rows = read_table(scores_file)
+    for row in rows:
+        method = f"{row['method']} {row['variant']}".strip()
+        cell = row["value"] + (f" ({row['published']})" if row["published"] else "")
+        runs.setdefault((method, row["views"]), {})[row["measure"]] = cell
+    measures = list(dict.fromkeys(row["measure"] for row in rows))
+    table = [["method", "views", *measures]]
+    table += [[*run, *(cells[measure] for measure in measures)] for run, cells in runs.items()]
+    note = "\nPublished figures are in brackets." if any(row["published"] for row in rows) else ""
+    return _aligned(table) + note
+
+
+def table_text(table_file: Path) -> str:
+    rows = read_table(table_file)
+    return _aligned([list(rows[0]), *(list(row.values()) for row in rows)])
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)

@@ -1,0 +1,85 @@
+"""Arrays on disk: an .npz file with a format version, the sample IDs and named arrays."""
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from metricfuse.errors import InputError
+from metricfuse.io.atomic import replacing
+
+FORMAT_VERSION = 1
+_CSR_PARTS = ("data", "indices", "indptr", "shape")
+
+
+@dataclass(frozen=True)
+class Stored:
+    path: Path
+    ids: list[str]
+    arrays: dict[str, Any]
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.arrays:
+            raise InputError(f"{self.path} holds {sorted(self.arrays)}, not {name!r}")
+        return self.arrays[name]
+
+    def square(self, name: str, ids: list[str]) -> np.ndarray:
+        """A square matrix, with its rows and columns in the order of `ids`."""
+        if ids == self.ids:
+            return self[name]
+        places = positions_of(ids, self.ids, self.path)
+        return self[name][np.ix_(places, places)]
+
+    def ranking(self) -> tuple[np.ndarray, bool]:
+        """The matrix whose rows rank the samples, and whether it holds distances."""
+        is_distance = "distances" in self.arrays
+        return self["distances" if is_distance else "affinity"], is_distance
+
+
+def save(path: str | Path, ids: Sequence[str], **arrays: Any) -> None:
+    """Store dense or sparse arrays. A sparse one becomes `name.data`, `name.indices`, ..."""
+    members: dict[str, Any] = {"format_version": FORMAT_VERSION, "ids": np.array(ids, dtype=str)}
+    for name, array in arrays.items():
+        if hasattr(array, "tocsr"):
+            members |= {f"{name}.{part}": getattr(array.tocsr(), part) for part in _CSR_PARTS}
+        else:
+            members[name] = array
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        np.savez(file, **members)
+
+
+def load(path: str | Path, *names: str) -> Stored:
+    """Read the named arrays that the file holds, or all of them."""
+    try:
+        with np.load(path, allow_pickle=False) as file:
+            version, ids = int(file["format_version"]), file["ids"].tolist()
+            wanted = set(names or (member.partition(".")[0] for member in file))
+            wanted -= {"format_version", "ids"}
+            arrays = {name: file[name] for name in wanted if name in file}
+            arrays |= {name: _csr(file, name) for name in wanted if f"{name}.indptr" in file}
+    except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is not a readable metricfuse file: {error}") from None
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} has format version {version}; upgrade metricfuse to read it")
+    return Stored(Path(path), ids, arrays)
+
+
+def positions_of(ids: Sequence[str], available: Sequence[str], source: object) -> list[int]:
+    """Where each of `ids` stands in `available`, which was read from `source`."""
+    places = {sample: place for place, sample in enumerate(available)}
+    if len(places) < len(available):
+        repeated = next(s for place, s in enumerate(available) if places[s] != place)
+        raise InputError(f"{source} lists the sample {repeated!r} twice")
+    if missing := [sample for sample in ids if sample not in places]:
+        raise InputError(f"{source} lacks {len(missing)} samples, such as {missing[0]!r}")
+    return [places[sample] for sample in ids]
+
+
+def _csr(file: Any, name: str) -> Any:
+    from scipy import sparse  # Slow to import, and most jobs never need it.
+
+    *parts, shape = (file[f"{name}.{part}"] for part in _CSR_PARTS)
+    return sparse.csr_array(tuple(parts), shape=tuple(shape))

@@ -1,0 +1,29 @@
+"""Tab-separated tables, with every cell as text."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from metricfuse.errors import InputError
+from metricfuse.io.atomic import replacing
+from metricfuse.io.store import positions_of
+
+
+def write_table(path: str | Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(rows)
+
+
+def read_table(path: str | Path) -> list[dict[str, str]]:
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def read_labels(path: str | Path, ids: Sequence[str]) -> list[str]:
+    """The label of each of `ids`, joined by ID."""
+    rows = read_table(path)
+    if not rows or not {"id", "label"} <= rows[0].keys():
+        raise InputError(f"{path} needs the tab-separated columns 'id' and 'label'")
+    return [rows[place]["label"] for place in positions_of(ids, [row["id"] for row in rows], path)]

@@ -1,0 +1,89 @@
+"""The plots of an experiment. Each function draws on a figure of its own."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from metricfuse.experiments.catalog import MEASURE_TITLES
+from metricfuse.report.score_table import ScoredRun
+
+# Okabe and Ito's colours, which stay apart with any kind of colour blindness.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#555555"]
+_MARKERS = "osD^vP*X"
+
+STYLE: Any = {
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "savefig.dpi": 150,
+    "text.parse_math": False,
+}
+
+# The x and y values of one line.
+Curve = tuple[Sequence[float], Sequence[float]]
+
+
+def score_bars(runs: Sequence[ScoredRun], measures: Sequence[str]) -> Figure:
+    """One panel a measure and one bar a run, with a mark at the published figure."""
+    figure = Figure(figsize=(min(3.5 + 2 * len(measures), 10), 1.1 + 0.22 * len(runs)))
+    panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
+    methods = list(dict.fromkeys(run.method for run in runs))
+    colours = [_COLOURS[methods.index(run.method) % len(_COLOURS)] for run in runs]
+    places = range(len(runs))
+    marks = None
+    for axes, measure in zip(panels, measures, strict=True):
+        cells = [run.cells[measure] for run in runs]
+        axes.barh(places, [float(cell.value) for cell in cells], color=colours, height=0.7)
+        published = [float(cell.published or "nan") for cell in cells]
+        if not np.isnan(published).all():
+            marks = axes.scatter(published, places, 22, "white", "D", edgecolors="black", zorder=3)
+            marks.set_clip_on(False)
+        axes.set(title=MEASURE_TITLES[measure], xlim=(0, 4 if measure == "ns" else 100))
+        axes.grid(visible=False, axis="y")
+    panels[0].set_yticks(places, [run.title for run in runs])
+    panels[0].set_ylim(len(runs) - 0.4, -0.6)
+    if marks:
+        figure.legend([marks], ["Published"], loc="outside lower right")
+    return figure
+
+
+def round_accuracies(accuracies: Mapping[str, Sequence[float]]) -> Figure:
+    figure = Figure(figsize=(7, 0.9 + 0.35 * len(accuracies)))
+    axes = figure.subplots()
+    for place, values in enumerate(accuracies.values()):
+        spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
+        axes.scatter(values, place + spread, 12, _COLOURS[0], alpha=0.5, linewidths=0)
+        axes.vlines(np.mean(values), place - 0.35, place + 0.35, "black")
+    axes.set_yticks(range(len(accuracies)), list(accuracies))
+    axes.set(xlabel="Clustering accuracy (%)", ylim=(len(accuracies) - 0.4, -0.6))
+    return figure
+
+
+def lines(
+    curves: Mapping[str, Curve], x_label: str, y_label: str, *, log_x: bool = False
+) -> Figure:
+    figure = Figure(figsize=(7, 3.4))
+    axes = figure.subplots()
+    for number, (title, (x, y)) in enumerate(curves.items()):
+        marker, spacing = _MARKERS[number % len(_MARKERS)], math.ceil(len(x) / 20) or None
+        axes.plot(x, y, marker=marker, markersize=3.5, markevery=spacing, label=title)
+    axes.set(xlabel=x_label, ylabel=y_label)
+    if log_x:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+    elif all(isinstance(value, int) for x, _ in curves.values() for value in x):
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    figure.legend(loc="outside right upper")
+    return figure
