@@ -1,0 +1,125 @@
+import shutil
+from inspect import signature
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+import yaml
+
+from metricfuse import InputError
+from metricfuse.experiments import catalog, fingerprint
+from metricfuse.experiments.plan import Plan
+from metricfuse.experiments.schema import validate_config
+from metricfuse.io.tables import read_table
+
+ROOT = Path(__file__).parents[1]
+SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
+DEFINITIONS = yaml.safe_load(SCHEMA.read_text())["$defs"]
+
+
+def planned(key=None, value=None):
+    config = {}
+    for name in ("resources/sources.yaml", "config.yaml"):
+        config |= yaml.safe_load((ROOT / name).read_text())
+    if key:
+        *parents, last = key.split(".")
+        entry = config
+        for parent in parents:
+            entry = entry[parent]
+        entry[last] = value
+    validate_config(config, SCHEMA)
+    return Plan(config)
+
+
+def runs(methods, views, **more):
+    return [{"methods": methods.split(), "views": views.split(), **more}]
+
+
+RUNS = "experiments.digits.runs"
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("miror", "x", "config: unknown key 'miror'; did you mean 'mirror'"),
+        ("methods.crdp.n_neighbours", 5, "config.methods.crdp: .* did you mean 'n_neighbors'"),
+        ("methods.crdp.mu", 0, "config.methods.crdp.mu"),
+        ("methods.crdp.n_iter", "many", "config.methods.crdp.n_iter"),
+        ("methods.crdp.n_iter", 2.0, "config.methods.crdp.n_iter"),
+        ("version", 2, "reads configs of version 1"),
+        ("datasets.att.features.lbp.radios", 2, "features.lbp: .* did you mean 'radius'"),
+        ("datasets.att.views.l1.metric", "L-one", "views.l1: unknown metric 'L-one'"),
+        ("datasets.att.views.l1.features", "lpb", "unknown features 'lpb'; choose from: lbp"),
+        ("datasets.a b", {"reader": "att", "views": {}}, "'a b' is not allowed"),
+        ("sources.att", [{"file": "../outside.zip"}], "relative path"),
+        ("experiments.logs", {}, "uses that name itself"),
+        ("experiments.digits.dataset", "digit", "unknown dataset 'digit'"),
+        (RUNS, runs("crdp", "hog+sift"), "experiments.digits: .*unknown view 'sift'"),
+        (RUNS, runs("adaam", "hog+pixels"), "takes one view"),
+        (RUNS, runs("sum sum", "hog"), "listed twice"),
+        (RUNS, runs("crdp", "hog", settings={"eta": 2}), "'variant' is a dependency"),
+        (RUNS, runs("sum", "hog", variant="v", settings={"eta": 2}), "unknown key 'eta'"),
+        (
+            "experiments.umist.figures",
+            [{"kind": "gallery", "runs": runs("single", "pixels")}],
+            "UMIST .* forbid showing",
+        ),
+    ],
+)
+def test_a_bad_config_is_refused_with_its_key(key, value, message):
+    with pytest.raises(InputError, match=message):
+        planned(key, value)
+
+
+def test_a_variant_overrides_the_method_and_numbers_may_come_as_text():
+    plan = planned(RUNS, runs("crdp", "hog", variant="v", settings={"mu": "1e-1", "n_iter": "3"}))
+    (run,) = plan.experiments["digits"].runs
+    assert run.settings == {"n_neighbors": 20, "mu": 0.1, "eta": 1, "n_iter": 3}
+
+
+def test_the_schema_and_the_library_know_the_same_names():
+    dataset = DEFINITIONS["dataset"]["properties"]
+    descriptors = dataset["features"]["additionalProperties"]["properties"]["descriptor"]["enum"]
+    methods = DEFINITIONS["runs"]["items"]["properties"]["methods"]["items"]["enum"]
+    measures = DEFINITIONS["experiment"]["properties"]["measures"]["items"]["enum"]
+    assert set(dataset["reader"]["enum"]) == set(catalog.READERS)
+    assert set(descriptors) == set(catalog.DESCRIPTORS)
+    assert set(methods) == set(catalog.FUSIONS | catalog.PROJECTIONS) == set(catalog.METHOD_TITLES)
+    assert set(methods) == set(DEFINITIONS["methods"]["properties"])
+    assert set(measures) == set(catalog.MEASURE_TITLES)
+    for name, function in catalog.DESCRIPTORS.items():
+        allowed = set(DEFINITIONS["descriptors"]["properties"][name]["properties"]) - {"descriptor"}
+        assert allowed <= set(signature(resolve_name(function)).parameters)
+
+
+def test_every_published_figure_has_a_run_to_stand_beside():
+    measured = {
+        (experiment.dataset.name, "+".join(run.views), run.method, measure)
+        for experiment in planned().experiments.values()
+        for run in experiment.runs
+        for measure in experiment.measures
+        if not run.variant
+    }
+    rows = read_table(ROOT / "resources/published.tsv")
+    assert {(r["dataset"], r["views"], r["method"], r["measure"]) for r in rows} <= measured
+
+
+def test_a_fingerprint_follows_the_code_that_a_job_uses(tmp_path, monkeypatch):
+    def fingerprints(edited):
+        source = shutil.copytree(ROOT / "workflow/src", tmp_path / edited.replace("/", "_"))
+        with (source / "metricfuse" / edited).open("a") as file:
+            file.write("EDITED = True\n")
+        monkeypatch.setattr(fingerprint, "_SOURCE_ROOT", source)
+        fingerprint._library_imports.cache_clear()
+        scripts = ROOT / "workflow/scripts"
+        return (
+            fingerprint.fingerprint(scripts / "compute_distances.py"),
+            fingerprint.fingerprint(scripts / "fuse.py", catalog.FUSIONS["crdp"]),
+        )
+
+    distances, fusion = fingerprints("cli.py")
+    assert fingerprints("report/plots.py") == (distances, fusion)
+    after = fingerprints("fusion/kernels.py")
+    assert after[0] == distances
+    assert after[1] != fusion
+    assert fingerprints("distances/kernels.py")[0] != distances
