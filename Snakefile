@@ -9,6 +9,7 @@ include: "workflow/rules/views.smk"
 include: "workflow/rules/methods.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/benchmark.smk"
+include: "workflow/rules/own_data.smk"
 
 
 report: "workflow/report/workflow.rst"

@@ -128,5 +128,8 @@ experiments:
       - kind: gallery
         runs: [{ methods: [single, adaam], views: [pixels] }]
 
+# Fusions of your own files. `metricfuse init` writes a commented entry.
+fusions: {}
+
 benchmark:
   samples: [2000, 5000]

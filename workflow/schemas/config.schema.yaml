@@ -21,6 +21,10 @@ properties:
     type: object
     propertyNames: { $ref: "#/$defs/target_name" }
     additionalProperties: { $ref: "#/$defs/experiment" }
+  # fusion.schema.yaml checks each entry.
+  fusions:
+    type: object
+    propertyNames: { $ref: "#/$defs/target_name" }
   benchmark:
     type: object
     additionalProperties: false
