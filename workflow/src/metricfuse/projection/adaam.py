@@ -11,16 +11,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from metricfuse.errors import InputError
+from metricfuse.parameters import require_between, require_integer, require_positive
 from metricfuse.projection.base import LinearProjection
 from metricfuse.projection.heat_kernel import heat_kernel
 from metricfuse.projection.readings import cosine_directions, literal_directions
-from metricfuse.projection.scatter import graph_scatter
+from metricfuse.projection.scatter import DEFAULT_RIDGE, graph_scatter
 from metricfuse.projection.span import Span, principal_span
 from metricfuse.projection.validation import (
     neighborhood_size,
-    require_count,
     require_enough_samples,
-    require_number,
     training_samples,
 )
 
@@ -83,7 +82,7 @@ class AdaAM(ClusterMixin, LinearProjection):
         n_neighbors: int | None = None,
         sparsity: float = 5.0,
         affinity_weight: float = 0.9,
-        ridge: float = 1e-6,
+        ridge: float = DEFAULT_RIDGE,
         reading: Literal["cosine", "literal"] = "cosine",
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -124,10 +123,10 @@ class AdaAM(ClusterMixin, LinearProjection):
         return projection.T @ projection
 
     def _check_settings(self) -> None:
-        require_count("n_clusters", self.n_clusters)
-        require_number("sparsity", self.sparsity, lowest=1)
-        require_number("affinity_weight", self.affinity_weight, lowest=0, highest=1)
-        require_number("ridge", self.ridge, lowest=0)
+        require_integer("n_clusters", self.n_clusters, 1)
+        require_between("sparsity", self.sparsity, lowest=1)
+        require_between("affinity_weight", self.affinity_weight, lowest=0, highest=1)
+        require_positive("ridge", self.ridge, allow_zero=True)
         if self.reading not in ("cosine", "literal"):
             raise InputError(f"reading must be 'cosine' or 'literal', not {self.reading!r}")
 

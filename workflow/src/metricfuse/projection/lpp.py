@@ -4,14 +4,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from metricfuse.parameters import require_integer, require_positive
 from metricfuse.projection.base import LinearProjection
 from metricfuse.projection.heat_kernel import heat_kernel
-from metricfuse.projection.scatter import graph_scatter, smoothest_directions
+from metricfuse.projection.scatter import (
+    DEFAULT_RIDGE,
+    Scatter,
+    graph_scatter,
+    smoothest_directions,
+)
 from metricfuse.projection.span import principal_span
 from metricfuse.projection.validation import (
     neighborhood_size,
-    require_count,
-    require_number,
     training_samples,
 )
 
@@ -47,7 +51,7 @@ class LocalityPreservingProjection(LinearProjection):
     """
 
     def __init__(
-        self, n_components: int = 2, *, n_neighbors: int | None = None, ridge: float = 1e-6
+        self, n_components: int = 2, *, n_neighbors: int | None = None, ridge: float = DEFAULT_RIDGE
     ) -> None:
         self.n_components = n_components
         self.n_neighbors = n_neighbors
@@ -55,8 +59,8 @@ class LocalityPreservingProjection(LinearProjection):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the projection from the rows of X. `y` is ignored."""
-        require_count("n_components", self.n_components)
-        require_number("ridge", self.ridge, lowest=0)
+        require_integer("n_components", self.n_components, 1)
+        require_positive("ridge", self.ridge, allow_zero=True)
         samples = training_samples(self, X)
         self.n_neighbors_ = neighborhood_size(self.n_neighbors, len(samples), self.n_components)
 
@@ -64,8 +68,13 @@ class LocalityPreservingProjection(LinearProjection):
         directions = np.empty((0, 0))
         if span.rank > 0:
             heat = graph_scatter(span.points, heat_kernel(span.points, self.n_neighbors_))
-            directions = smoothest_directions(heat, self.n_components, self.ridge)
-            directions /= np.linalg.norm(directions, axis=0)
+            directions = lpp_directions(heat, self.n_components, self.ridge)
         self.mean_ = span.mean
         self.components_ = span.components(directions, self.n_components)
         return self
+
+
+def lpp_directions(graph: Scatter, count: int, ridge: float) -> np.ndarray:
+    """The smoothest directions, as columns of unit length."""
+    directions = smoothest_directions(graph, count, ridge)
+    return directions / np.linalg.norm(directions, axis=0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
+DEFAULT_RIDGE = 1e-6
 # Enough to outweigh rounding, which can leave the constraint indefinite.
 _SMALLEST_RIDGE = 1e-13
 

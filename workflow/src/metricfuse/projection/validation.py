@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from metricfuse.errors import InputError
 from metricfuse.memory import require_memory
+from metricfuse.parameters import require_integer
 
 # The input, its sorted copy, the points and one product of their size.
 _COPIES_WHILE_FITTING = 4
@@ -40,18 +40,6 @@ def _validated(estimator: BaseEstimator, X: Any, **checks: Any) -> Any:
         raise InputError(str(error)) from error
 
 
-def require_count(name: str, value: Any) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
-
-
-def require_number(name: str, value: Any, lowest: float, highest: float = math.inf) -> None:
-    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-    if not (is_number and lowest <= value <= highest):
-        limits = f"of at least {lowest}" if highest == math.inf else f"from {lowest} to {highest}"
-        raise InputError(f"{name} must be a finite number {limits}, not {value!r}")
-
-
 def require_enough_samples(n_clusters: int, n_distinct: int) -> None:
     if n_clusters > n_distinct:
         raise InputError(
@@ -63,7 +51,7 @@ def neighborhood_size(requested: int | None, n_samples: int, n_groups: int) -> i
     """The requested k, lowered if there are too few samples; by default the slides' rule."""
     if requested is None:
         return max(1, round(math.log2(n_samples / n_groups)))
-    require_count("n_neighbors", requested)
+    require_integer("n_neighbors", requested, 1)
     if requested >= n_samples:
         warnings.warn(
             f"n_neighbors={requested} is too many for {n_samples} samples; using {n_samples - 1}",
