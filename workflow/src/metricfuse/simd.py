@@ -7,6 +7,7 @@ Numba's cache notices edits only to the file that defines a kernel: after changi
 delete the `*.nbi` files under `__pycache__`.
 """
 
+import operator
 import platform
 from collections.abc import Callable
 from typing import Any
@@ -16,12 +17,15 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16
 
 # Kernels release the GIL for `parallel.thread_map`, and divide as NumPy does, without raising.
 kernel: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+# Callers leave out the first argument of an intrinsic, which a type checker cannot know.
+intrinsic: Callable[..., Any] = numba.extending.intrinsic
 
 _INT32 = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -167,3 +171,62 @@ def aligned_empty(size: int) -> np.ndarray:
     padded = np.empty(size + LANES, np.float32)
     skip = -(padded.ctypes.data // padded.itemsize) % LANES
     return padded[skip : skip + size]
+
+
+def _lane_by_lane(instruction: Callable[..., Any]) -> Any:
+    @intrinsic
+    def operation(_: Any, a: Any, b: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return instruction(builder, *args)
+
+        return _lanes(_lanes, _lanes), generate
+
+    return operation
+
+
+def _define_operator(instruction: Callable[..., Any], *symbols: Callable[..., Any]) -> None:
+    operation = _lane_by_lane(instruction)
+
+    def implement(a: Any, b: Any) -> Any:
+        def apply(a: Any, b: Any) -> Any:
+            return operation(a, b)
+
+        return apply if a == b == _lanes else None
+
+    for symbol in symbols:
+        overload(symbol, jit_options={"forceinline": True})(implement)
+
+
+_define_operator(ir.IRBuilder.fadd, operator.add, operator.iadd)
+_define_operator(ir.IRBuilder.fsub, operator.sub, operator.isub)
+_define_operator(ir.IRBuilder.fmul, operator.mul, operator.imul)
+_define_operator(ir.IRBuilder.fdiv, operator.truediv)
+
+# Compare and select is one instruction on x86; llvm.minnum adds two more to handle NaN.
+minimum = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+maximum = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+@intrinsic
+def square_root(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, f"llvm.sqrt.v{LANES}f32", _VECTOR, *args)
+
+    return _lanes(_lanes), generate
+
+
+def interleave(items: np.ndarray) -> np.ndarray:
+    """Move a first axis of at most 16 items into the lanes, repeating the last to fill them."""
+    lanes = aligned_empty(items[0].size * LANES).reshape(*items.shape[1:], LANES)
+    lanes[..., : len(items)] = np.moveaxis(items, 0, -1)
+    lanes[..., len(items) :] = items[-1][..., None]
+    return lanes
+
+
+@kernel
+def zero_vectors(rows: int, columns: int) -> np.ndarray:
+    """Zeros of shape (rows, columns, LANES) that start on a cache line, for use in kernels."""
+    size = rows * columns * LANES
+    padded = np.zeros(size + LANES, np.float32)
+    skip = -(np.intp(padded.ctypes.data) // padded.itemsize) % LANES
+    return padded[skip : skip + size].reshape(rows, columns, LANES)

@@ -110,9 +110,7 @@ def _add_overlap(
     else:
         for k in range(len(values)):
             y = values[k]
-            overlap[np.uintp(samples[k])] += (
-                abs(x) ** power + abs(y) ** power - abs(x - y) ** power
-            )
+            overlap[np.uintp(samples[k])] += abs(x) ** power + abs(y) ** power - abs(x - y) ** power
 
 
 @kernel

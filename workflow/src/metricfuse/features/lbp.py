@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from skimage.feature import local_binary_pattern
 
 from metricfuse.errors import InputError
 from metricfuse.features.grey import describe_each
-from metricfuse.parameters import require_integer
+from metricfuse.parameters import require_integer, require_positive
 
 _POINTS = 8
 _PATTERNS = 59  # 58 uniform ones, and one bin for all the others
@@ -19,17 +20,22 @@ def lbp(
     rows: int = 3,
     columns: int = 3,
     radius: int = 1,
+    smoothing: float = 0,
     sqrt: bool = False,
 ) -> np.ndarray:
     """A histogram of uniform patterns, summing to 1, for each cell of a grid.
 
-    A pattern compares a pixel with 8 points on a circle of `radius` pixels. `sqrt` takes the
-    root of each bin, so that the commonest patterns do not decide an Lp distance alone.
+    A pattern compares a pixel with 8 points on a circle of `radius` pixels, after a Gaussian blur
+    of `smoothing` pixels. `sqrt` takes the root of each bin, so that the commonest patterns do
+    not decide an Lp distance alone.
     """
     for name, value in (("rows", rows), ("columns", columns), ("radius", radius)):
         require_integer(name, value, 1)
+    require_positive("smoothing", smoothing, allow_zero=True)
 
     def describe(image: np.ndarray) -> np.ndarray:
+        if smoothing:
+            image = cv2.GaussianBlur(image, (0, 0), smoothing)
         patterns = local_binary_pattern(image, _POINTS, radius, "nri_uniform").astype(np.intp)
         # At the border, part of the circle lies outside the image.
         inner = patterns[radius:-radius, radius:-radius]
