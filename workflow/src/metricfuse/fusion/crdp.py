@@ -30,7 +30,8 @@ class CrossDiffusion(BaseEstimator):
     metric : str or list of str, default="euclidean"
         One for all views, or one for each. For features: "euclidean", "manhattan", "cosine",
         "chi2", or "l<p>" such as "l0.5". For a square matrix: "precomputed" (distances) or
-        "similarity".
+        "similarity". For ranked lists: "neighbors", where each row holds the positions of a
+        sample's nearest, best first and padded with -1, or in a DataFrame their IDs.
     engine : {"auto", "exact"}, default="auto"
         Both select the exact engine, whose result is a dense array.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metricfuse.graph import kernels
+from metricfuse.graph.lists import spread_lists
 from metricfuse.parallel import blocks, thread_map
 
 _ROWS_PER_BLOCK = 32
@@ -63,6 +64,20 @@ def similarity_graph(
         graph.degrees[rows] = graph.weights[rows].sum(axis=1)
 
     thread_map(fill, blocks(len(similarities), _ROWS_PER_BLOCK))
+    return graph
+
+
+def rank_graph(lists: np.ndarray, n_neighbors: int, out: np.ndarray | None = None) -> Graph:
+    """W = exp(-r / K) at rank r, with the sample itself at rank 0 and zero beyond its list."""
+    graph = _empty_graph(len(lists), n_neighbors, out)
+    by_rank = np.exp(-np.arange(lists.shape[1] + 1) / n_neighbors)
+    spread_lists(lists, by_rank, graph.weights)
+
+    def fill(rows: slice) -> None:
+        kernels.most_similar(graph.weights, rows.start, rows.stop, graph.neighbors)
+        graph.degrees[rows] = graph.weights[rows].sum(axis=1)
+
+    thread_map(fill, blocks(len(lists), _ROWS_PER_BLOCK))
     return graph
 
 

@@ -12,7 +12,8 @@ from metricfuse.arrays import Matrix, as_matrix
 from metricfuse.distances.metrics import lp_exponent
 from metricfuse.distances.pairwise import checked_features, pairwise_distances
 from metricfuse.errors import InputError, naming
-from metricfuse.graph.affinity import Graph, heat_kernel_graph, similarity_graph
+from metricfuse.graph.affinity import Graph, heat_kernel_graph, rank_graph, similarity_graph
+from metricfuse.graph.lists import checked_lists, lists_of_ids
 from metricfuse.graph.square import checked_distances, checked_similarities
 
 _SQUARE_METRICS = ("precomputed", "similarity")
@@ -20,7 +21,7 @@ _SQUARE_METRICS = ("precomputed", "similarity")
 
 @dataclass(frozen=True)
 class View:
-    """A checked matrix of features, distances or similarities, as `metric` says."""
+    """A checked matrix of features, distances, similarities or neighbours, as `metric` says."""
 
     matrix: Matrix
     metric: str
@@ -31,11 +32,13 @@ class View:
 
     @property
     def holds_features(self) -> bool:
-        return self.metric not in _SQUARE_METRICS
+        return self.metric not in (*_SQUARE_METRICS, "neighbors")
 
     def graph(self, n_neighbors: int, mu: float, out: np.ndarray | None = None) -> Graph:
         if self.metric == "similarity":
             return similarity_graph(self.matrix, n_neighbors, out)
+        if self.metric == "neighbors":
+            return rank_graph(self.matrix, n_neighbors, out)
         distances = self.matrix
         if self.holds_features:
             distances = pairwise_distances(self.matrix, metric=self.metric)
@@ -93,6 +96,11 @@ def _is_table(data: Any) -> bool:
 
 
 def _checked_view(data: Any, metric: Any, name: str, ids: list[Any] | None) -> View:
+    if metric == "neighbors":
+        if ids is not None and _is_table(data):
+            table = _rows_in_order(data, ids, is_square=False)
+            data = lists_of_ids([row.dropna().tolist() for _, row in table.iterrows()], ids)
+        return View(checked_lists(data), metric)
     is_square = metric in _SQUARE_METRICS
     if not is_square:
         lp_exponent(metric)

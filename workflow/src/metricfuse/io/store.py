@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from metricfuse.errors import InputError
+from metricfuse.graph.lists import spread_lists
 from metricfuse.io.atomic import replacing
 
 FORMAT_VERSION = 1
@@ -33,8 +34,21 @@ class Stored:
         places = positions_of(ids, self.ids, self.path)
         return self[name][np.ix_(places, places)]
 
+    def view(self, ids: list[str]) -> tuple[np.ndarray, str]:
+        """Distances or neighbour lists in the order of `ids`, and the metric that says which."""
+        if "neighbors" not in self.arrays:
+            return self.square("distances", ids), "precomputed"
+        lists = self["neighbors"][positions_of(ids, self.ids, self.path)]
+        # The last place keeps the padding at -1.
+        return np.array([*positions_of(self.ids, ids, "another view"), -1])[lists], "neighbors"
+
     def ranking(self) -> tuple[np.ndarray, bool]:
         """The matrix whose rows rank the samples, and whether it holds distances."""
+        if "neighbors" in self.arrays:
+            lists = self["neighbors"]
+            matrix = np.empty((len(lists),) * 2, np.float32)
+            spread_lists(lists, 1 / np.arange(1, lists.shape[1] + 2), matrix)
+            return matrix, False
         is_distance = "distances" in self.arrays
         return self["distances" if is_distance else "affinity"], is_distance
 

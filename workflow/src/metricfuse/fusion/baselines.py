@@ -1,0 +1,34 @@
+"""The CrDP paper's rivals, as fusion methods of the workflow. All start from CrDP's matrices W."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from metricfuse.fusion.bayesian_cotraining import bayesian_cotraining
+from metricfuse.fusion.cotransduction import cotransduction
+from metricfuse.fusion.diffusion_maps import diffusion_maps
+from metricfuse.graph.views import checked_views, usable_neighbors
+from metricfuse.memory import require_memory
+
+
+def _on_graphs(
+    fuse: Callable[..., np.ndarray],
+    views: Sequence[Any],
+    metric: str | Sequence[str],
+    *,
+    n_neighbors: int = 20,
+    mu: float = 0.36,
+    **settings: Any,
+) -> dict[str, np.ndarray]:
+    checked, _ = checked_views(views, metric)
+    n = checked[0].n_samples
+    require_memory(4 * n**2 * len(checked), f"the graphs of {n:,} samples")
+    n_neighbors = usable_neighbors(n_neighbors, n)
+    return {"affinity": fuse([view.graph(n_neighbors, mu) for view in checked], **settings)}
+
+
+dm = partial(_on_graphs, diffusion_maps)
+cot = partial(_on_graphs, cotransduction)
+bco = partial(_on_graphs, bayesian_cotraining)
