@@ -8,6 +8,7 @@ include: "workflow/rules/samples.smk"
 include: "workflow/rules/views.smk"
 include: "workflow/rules/methods.smk"
 include: "workflow/rules/evaluation.smk"
+include: "workflow/rules/reports.smk"
 include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/own_data.smk"
 
@@ -22,15 +23,15 @@ rule default:
         "results/digits/report.html",
 
 
-# Each entry under `experiments` in the config is a target.
-for experiment in plan.experiments:
+# Each entry under `experiments` or `groups` in the config is a target.
+for target in [*plan.experiments, *plan.groups]:
 
     rule:
         name:
-            experiment
+            target
         input:
-            f"results/{experiment}/scores.tsv",
-            f"results/{experiment}/report.html",
+            f"results/{target}/scores.tsv",
+            f"results/{target}/report.html",
 
 
 rule benchmark:

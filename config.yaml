@@ -11,6 +11,9 @@ mirror: null
 methods:
   single: { n_neighbors: 20, mu: 0.36 } # used only when a single view is clustered
   sum: { n_neighbors: 20, mu: 0.36 }
+  dm: { n_neighbors: 20, mu: 0.36, n_iter: 10 }
+  cot: { n_neighbors: 20, mu: 0.36, n_iter: 4, n_exchanged: 3, n_candidates: 300 }
+  bco: { n_neighbors: 20, mu: 0.36, noise_variance: 0.1 }
   crdp: { n_neighbors: 20, mu: 0.36, eta: 1.0, n_iter: 20 }
   adaam: {}
   knn: {}
@@ -32,12 +35,47 @@ datasets:
     reader: att
     features:
       # The paper gives no LBP settings. These were chosen to match its single-view scores.
-      lbp: { descriptor: lbp, rows: 5, columns: 1, radius: 2, sqrt: true }
+      lbp: { descriptor: lbp, rows: 4, columns: 1, radius: 6, smoothing: 1, sqrt: true }
     views:
       l2: { features: lbp, metric: l2 }
       l1: { features: lbp, metric: l1 }
       l0.5: { features: lbp, metric: l0.5 }
       cosine: { features: lbp, metric: cosine }
+
+  mpeg7:
+    reader: mpeg7
+    features:
+      sc: { descriptor: shape_context }
+      idsc: { descriptor: inner_distance_shape_context }
+      points: { descriptor: contour_points }
+    views:
+      sc: { features: sc, metric: contour, blocks: 4 }
+      idsc: { features: idsc, metric: contour, blocks: 4 }
+      ddgm: { features: points, metric: generative, blocks: 8 }
+
+  caltech101:
+    reader: caltech101
+    features:
+      llc: { descriptor: sift_llc, n_words: 2048 }
+      spm: { descriptor: sift_spm, n_words: 2048 }
+    views:
+      llc: { features: llc, metric: chi2, blocks: 2 }
+      spm: { features: spm, metric: chi2, blocks: 2 }
+
+  ukbench:
+    reader: ukbench
+    features:
+      gist: { descriptor: gist }
+      sift: { descriptor: sift_bag }
+    views:
+      gist: { features: gist, metric: chi2 }
+      sift: { features: sift, metric: chi2 }
+
+  ukbench_lists:
+    reader: ukbench_lists
+    views:
+      voc: { neighbors: ukbench_voc }
+      hsv: { neighbors: ukbench_hsv }
 
   umist:
     reader: umist
@@ -46,6 +84,21 @@ datasets:
 
   coil20:
     reader: coil20
+    features: { pixels: { descriptor: pixels } }
+    views: { pixels: { features: pixels } }
+
+  usps:
+    reader: usps
+    features: { pixels: { descriptor: pixels } }
+    views: { pixels: { features: pixels } }
+
+  mnist:
+    reader: mnist
+    features: { pixels: { descriptor: pixels } }
+    views: { pixels: { features: pixels } }
+
+  yaleb:
+    reader: yaleb
     features: { pixels: { descriptor: pixels } }
     views: { pixels: { features: pixels } }
 
@@ -82,7 +135,7 @@ experiments:
     measures: [direct]
     runs:
       - { methods: [single], views: [l2, l1, l0.5, cosine] }
-      - methods: [sum, crdp]
+      - methods: [sum, dm, cot, bco, crdp]
         views:
           - l2+l1
           - l2+l0.5
@@ -105,12 +158,138 @@ experiments:
       - kind: gallery
         runs: *att_before_and_after
 
+  mpeg7:
+    title: MPEG-7 silhouettes
+    description: >-
+      Table 1 and Figures 1 and 2 of Wang et al. (2012). ddgm is our approximation of the paper's
+      generative matcher. Fusion uses the paper's settings.
+    dataset: mpeg7
+    measures: [direct, bullseye]
+    runs:
+      - { methods: [single], views: [sc, idsc, ddgm] }
+      - methods: [sum, dm, cot, bco, crdp]
+        views: [sc+idsc, sc+ddgm, ddgm+idsc, sc+idsc+ddgm]
+      - { methods: [single], views: [idsc], misalign: idsc }
+      - { methods: [sum, dm, cot, bco, crdp], views: [sc+idsc], misalign: idsc }
+    figures:
+      - kind: gallery
+        title: "Figure 1: queries before and after"
+        runs:
+          - { methods: [single], views: [sc, idsc] }
+          - { methods: [crdp], views: [sc+idsc] }
+      - kind: scope
+        title: "Figure 2a: accuracy against scope"
+        runs: &mpeg7_rivals [{ methods: [cot, crdp], views: [sc+idsc] }]
+      - kind: sweep
+        title: "Figure 2b: accuracy against iterations"
+        setting: n_iter
+        values: [1, 2, 5, 10, 20, 50, 100]
+        runs: *mpeg7_rivals
+      - kind: convergence
+        runs: [{ methods: [crdp], views: [sc+idsc, sc+idsc+ddgm] }]
+
+  caltech101:
+    title: Caltech-101, twelve classes
+    description: >-
+      Table 3 and Figures 3 to 5 of Wang et al. (2012). The paper does not name its classes; these
+      twelve fit the counts that it gives. Fusion uses the paper's settings.
+    dataset: caltech101
+    measures: [direct]
+    runs:
+      - { methods: [single], views: [llc, spm] }
+      - { methods: [sum, dm, cot, bco, crdp], views: [llc+spm] }
+    figures:
+      - { kind: samples, title: "Figure 3: samples of each class" }
+      - kind: precision_recall
+        title: "Figure 4a: precision against recall"
+        runs: &caltech_rivals
+          - { methods: [single], views: [llc, spm] }
+          - { methods: [dm, crdp], views: [llc+spm] }
+      - kind: sweep
+        title: "Figure 4b: accuracy against iterations"
+        setting: n_iter
+        values: [1, 2, 5, 10, 20, 50, 100]
+        runs: *caltech_rivals
+      - kind: sweep
+        title: "Figure 5a: sensitivity to mu"
+        setting: mu
+        values: [0.1, 0.2, 0.36, 0.5, 1, 2, 4]
+        runs: &caltech_crdp [{ methods: [crdp], views: [llc+spm] }]
+      - kind: sweep
+        title: "Figure 5b: sensitivity to K"
+        setting: n_neighbors
+        values: [5, 10, 15, 20, 30, 40, 60]
+        runs: *caltech_crdp
+      - kind: sweep
+        title: "Figure 5c: sensitivity to eta"
+        setting: eta
+        values: [0.1, 0.2, 0.5, 1, 2, 5, 10]
+        runs: *caltech_crdp
+      - { kind: convergence, runs: *caltech_crdp }
+
+  ukbench:
+    title: UKBench photographs
+    description: >-
+      Table 4 and Figure 6 of Wang et al. (2012), where the set is called N-S. Each object has four
+      photographs. Fusion uses the paper's settings.
+    dataset: ukbench
+    measures: [ns]
+    runs:
+      - { methods: [single], views: [gist, sift] }
+      - { methods: [sum, dm, cot, bco, crdp], views: [gist+sift] }
+    figures:
+      - kind: gallery
+        title: "Figure 6: queries before and after"
+        runs:
+          - { methods: [single], views: [gist, sift] }
+          - { methods: [crdp], views: [gist+sift] }
+
+  ukbench_lists:
+    title: UKBench ranked lists
+    description: >-
+      Published rankings of all 10,200 images, by a SIFT vocabulary tree (voc) and by colour (hsv).
+      They are not the views of the CrDP paper. The variant k4 sets K to the known group size and
+      takes 3 steps, so it uses knowledge of the labels; the other runs use the paper's settings.
+    dataset: ukbench_lists
+    measures: [ns]
+    runs:
+      - { methods: [single], views: [voc, hsv] }
+      - { methods: [sum, crdp], views: [voc+hsv] }
+      - { methods: [crdp], views: [voc+hsv], variant: k4, settings: { n_neighbors: 4, n_iter: 3 } }
+
   umist:
     title: UMIST faces
     description: &slides >-
       The AdaAM and k-NN columns of the accuracy table of Li et al. (2016). The slides leave parts
       of AdaAM open; our reading was chosen on their five data sets, this one among them.
     dataset: umist
+    measures: [acc_avg, acc_max, nmi, ari]
+    rounds: 100
+    runs:
+      - { methods: [knn, adaam], views: [pixels] }
+
+  usps:
+    title: USPS digits
+    description: *slides
+    dataset: usps
+    measures: [acc_avg, acc_max, nmi, ari]
+    rounds: 100
+    runs:
+      - { methods: [knn, adaam], views: [pixels] }
+
+  mnist:
+    title: MNIST digits
+    description: *slides
+    dataset: mnist
+    measures: [acc_avg, acc_max, nmi, ari]
+    rounds: 100
+    runs:
+      - { methods: [knn, adaam], views: [pixels] }
+
+  yaleb:
+    title: Extended Yale B faces
+    description: *slides
+    dataset: yaleb
     measures: [acc_avg, acc_max, nmi, ari]
     rounds: 100
     runs:
@@ -127,6 +306,13 @@ experiments:
     figures:
       - kind: gallery
         runs: [{ methods: [single, adaam], views: [pixels] }]
+
+# Each entry is a target too: its experiments, and one summary of them.
+groups:
+  crdp_paper:
+    title: Unsupervised metric fusion by cross diffusion
+    description: The tables and figures of Wang, Jiang, Wang, Zhou and Tu (CVPR 2012), rebuilt.
+    experiments: [mpeg7, att, caltech101, ukbench, ukbench_lists]
 
 # Fusions of your own files. `metricfuse init` writes a commented entry.
 fusions: {}

@@ -1,4 +1,5 @@
 # Where each data set comes from. A mirror holds each file under the same relative path.
+# Where an entry lists two files, the second is a part of the first that a mirror may hold instead.
 # A config can override an entry, for example when a URL has moved.
 sources:
   att:
@@ -13,3 +14,43 @@ sources:
     - file: coil20/COIL20.mat
       url: https://raw.githubusercontent.com/jundongl/scikit-feature/48cffad4e88ff4b9d2f1c7baffb314d1b3303792/skfeature/data/COIL20.mat
       checksum: sha256:4595ebdda07f47b0eb014fcfaddc22b452f9aed9c1d9261a0d5bc336c1ee1344
+  mpeg7:
+    - file: mpeg7/MPEG7dataset.zip
+      url: https://raw.githubusercontent.com/mzucker/fit_colormaps/4e4402a39db8a8545a427f51fa2421f27ce6ce8d/MPEG7dataset.zip
+      checksum: sha256:ce8d87409d1b87b07352ebf6e0eafb8884bea6e4027cb7a23c228e7a3685bd0d
+  caltech101:
+    - file: caltech101/caltech-101.zip
+      url: https://data.caltech.edu/records/mzrjq-6wc02/files/caltech-101.zip
+      checksum: md5:3138e1922a9193bfa496528edbbc45d0
+    - file: caltech101/101_ObjectCategories-12.tar
+      checksum: sha256:6fa6dc6518b2652a413bbb638484f81a018685440a917038cb09e8b6d2bdaada
+  ukbench:
+    # No checksum is published, so the reader counts the images.
+    - file: ukbench/ukbench.zip
+      url: https://archive.org/download/ukbench/ukbench.zip
+    - file: ukbench/ukbench-280.tar
+      checksum: sha256:fac453cc610e9f8f7d1f3eb45fdf0c6b8c06a3125ae5235014a1a214ff67bc17
+  ukbench_voc:
+    - file: ukbench/ukbench_rank_voc.txt
+      url: https://raw.githubusercontent.com/RedShit/Graph_Fusion/6e2fd93b39d5c5545db28c48f49531cefb6a10c9/src/data/ukbench_rank_voc.txt
+      checksum: sha256:0b911044d444f9dc5fdc236681114e65010851e5281db10926526c18400ea318
+  ukbench_hsv:
+    - file: ukbench/ukbench_rank_hsv3d.txt
+      url: https://raw.githubusercontent.com/RedShit/Graph_Fusion/6e2fd93b39d5c5545db28c48f49531cefb6a10c9/src/data/ukbench_rank_hsv3d.txt
+      checksum: sha256:faffed56632e5224a06591aa2124c59217506c098bc621369bc77833f7143b9f
+  usps:
+    - file: usps/usps.h5
+      url: https://raw.githubusercontent.com/niuers/Learning-From-Data-A-Short-Course/879a698b960e5867f7c2b11f8938fa89c3d21839/data/usps.h5
+      checksum: sha256:734f88c541104a956d88be2c95d03b4a463ffd74ccc2ba9c80841fb98e3fcb36
+  mnist_images:
+    - file: mnist/train-images-idx3-ubyte.gz
+      url: https://ossci-datasets.s3.amazonaws.com/mnist/train-images-idx3-ubyte.gz
+      checksum: sha256:440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609
+  mnist_labels:
+    - file: mnist/train-labels-idx1-ubyte.gz
+      url: https://ossci-datasets.s3.amazonaws.com/mnist/train-labels-idx1-ubyte.gz
+      checksum: sha256:3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c
+  yaleb:
+    - file: yaleb/YaleB_32x32_ori.mat
+      url: https://raw.githubusercontent.com/tansyab1/CNN-Sparse/c52b9c2c783bf6e350b11962781b7c2d701ce2c4/data/YaleB_32x32_ori.mat
+      checksum: sha256:3fbbda4eb781b9bb28025189677b6727706e114eb0215bbfd718f1f4fcb54b99

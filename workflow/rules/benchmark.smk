@@ -20,3 +20,23 @@ rule time_against_snfpy:
         code=code("run_benchmark"),
     script:
         "../scripts/run_benchmark.py"
+
+
+rule time_methods:
+    input:
+        lambda w: [plan.dataset(w).features_file(r.views[0]) for r in plan.experiment(w).timed.runs],
+    output:
+        "results/{experiment}/timings.tsv",
+    log:
+        "results/logs/{experiment}/timings.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: workflow.cores
+    resources:
+        mem_mb=matrix_memory(3),
+    params:
+        definition=lambda w: repr(plan.experiment(w).timed),
+        seed=config["seed"],
+        code=lambda w: code("time_methods", *(r.function for r in plan.experiment(w).timed.runs)),
+    script:
+        "../scripts/time_methods.py"

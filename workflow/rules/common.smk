@@ -1,3 +1,4 @@
+import re
 import time
 from importlib.resources import files
 from pathlib import Path
@@ -36,10 +37,17 @@ RUN = "results/{experiment}/runs/{method}/{views}/{variant}"
 RUN_LOG = "results/logs/{experiment}/{method}/{views}/{variant}"
 
 
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
 wildcard_constraints:
+    block="[0-9]+",
+    blocks="[0-9]+",
     dataset="[^/]+",
-    experiment="[^/]+",
+    experiment=one_of(plan.experiments),
     features="[^/]+",
+    group=one_of(plan.groups),
     method="[^/]+",
     variant="[^/]+",
     view="[^/]+",
@@ -51,8 +59,8 @@ def code(script, *functions):
     return fingerprint(ROOT / f"workflow/scripts/{script}.py", *functions)
 
 
-def matrix_threads(wildcards):
-    return plan.dataset(wildcards).threads()
+def threads_above(n_samples):
+    return lambda wildcards: plan.dataset(wildcards).threads(above=n_samples)
 
 
 def matrix_memory(matrices):
@@ -67,5 +75,8 @@ def print_new_results():
     for name in plan.experiments:
         if is_new(html := Path(f"results/{name}/report.html")):
             print(f"\n{scores_text(html.with_name('scores.tsv'))}\nReport: {html}\n")
+    for name in plan.groups:
+        if is_new(html := Path(f"results/{name}/report.html")):
+            print(f"Summary: {html}\n")
     if is_new(timings := Path("results/benchmark/timings.tsv")):
         print(f"\n{table_text(timings)}\n")

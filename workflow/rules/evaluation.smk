@@ -1,4 +1,4 @@
-# Only the rules in this file read labels.
+# Only the rules in this file, and the reports, read labels.
 
 
 rule score_retrieval:
@@ -22,7 +22,7 @@ rule score_retrieval:
 
 rule score_clusters:
     input:
-        clusters=rules.kmeans.output.rounds,
+        clusters=RUN + "/clusters.npz",
         labels=lambda w: plan.dataset(w).labels_file,
     output:
         RUN + "/clustering.json",
@@ -39,55 +39,21 @@ rule score_clusters:
         "../scripts/score_clusters.py"
 
 
-rule collect_scores:
+# The input of a control, which shows what leaked labels would do to a score.
+rule misalign_view:
     input:
-        scores=lambda w: plan.experiment(w).score_files,
-        published=ROOT / "resources/published.tsv",
+        view=lambda w: plan.dataset(w).view_file(w.view),
+        labels=DATASET + "/labels.tsv",
     output:
-        report(
-            "results/{experiment}/scores.tsv",
-            caption="../report/scores.rst",
-            category="{experiment}",
-        ),
+        DATASET + "/misaligned/{view}.npz",
     log:
-        "results/logs/{experiment}/scores.log",
-    localrule: True
+        DATASET_LOG + "/misaligned/{view}.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=500,
+        mem_mb=matrix_memory(1),
     params:
-        definition=lambda w: repr(plan.experiment(w)),
-        code=code("collect_scores"),
+        code=code("misalign_view"),
     script:
-        "../scripts/collect_scores.py"
-
-
-rule write_report:
-    input:
-        rules.collect_scores.output,
-        lambda w: plan.experiment(w).score_files + plan.experiment(w).figure_files,
-        lambda w: [plan.dataset(w).samples_file, plan.dataset(w).labels_file],
-    output:
-        html=report(
-            "results/{experiment}/report.html",
-            caption="../report/report.rst",
-            category="{experiment}",
-        ),
-        figures=directory("results/{experiment}/figures"),
-        provenance="results/{experiment}/provenance.json",
-    log:
-        "results/logs/{experiment}/report.log",
-    conda:
-        "../../envs/metricfuse.yaml"
-    threads: 1
-    resources:
-        mem_mb=matrix_memory(2),
-    params:
-        definition=lambda w: repr(plan.experiment(w)),
-        seed=config["seed"],
-        code=code("write_report"),
-        templates=content_hash(*TEMPLATES.iterdir()),
-    script:
-        "../scripts/write_report.py"
+        "../scripts/misalign_view.py"

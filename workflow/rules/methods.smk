@@ -6,10 +6,11 @@ rule fuse:
     log:
         RUN_LOG + "/fuse.log",
     wildcard_constraints:
-        method="|".join(catalog.FUSIONS),
+        method=one_of(catalog.FUSIONS),
+        variant="[^/=]+",
     conda:
         "../../envs/metricfuse.yaml"
-    threads: matrix_threads
+    threads: threads_above(4000)
     resources:
         mem_mb=lambda w, attempt: matrix_memory(2 + 1.5 * len(plan.run(w).views))(w, attempt),
     params:
@@ -20,18 +21,27 @@ rule fuse:
         "../scripts/fuse.py"
 
 
+# A sweep keeps the score at each point, and not the matrix.
+use rule fuse as fuse_for_sweep with:
+    output:
+        temp(RUN + "/affinity.npz"),
+    wildcard_constraints:
+        method=one_of(catalog.FUSIONS),
+        variant="[^/=]+=[^/]+",
+
+
 rule embed_graph:
     input:
-        rules.fuse.output,
+        RUN + "/affinity.npz",
     output:
         RUN + "/embedding.npz",
     log:
         RUN_LOG + "/embed_graph.log",
     wildcard_constraints:
-        method="|".join(catalog.FUSIONS),
+        method=one_of(catalog.FUSIONS),
     conda:
         "../../envs/metricfuse.yaml"
-    threads: matrix_threads
+    threads: threads_above(4000)
     resources:
         mem_mb=matrix_memory(3),
     params:
@@ -50,16 +60,17 @@ rule project:
     log:
         RUN_LOG + "/project.log",
     wildcard_constraints:
-        method="|".join(catalog.PROJECTIONS),
+        method=one_of(catalog.PROJECTIONS),
     conda:
         "../../envs/metricfuse.yaml"
-    threads: matrix_threads
+    threads: threads_above(10_000)
     resources:
-        mem_mb=lambda wildcards, input, attempt: attempt * (1000 + round(12 * input.size_mb)),
+        mem_mb=lambda w, input, attempt: matrix_memory(2)(w, attempt) + round(12 * input.size_mb),
     params:
         function=lambda w: plan.run(w).function,
         settings=lambda w: plan.run(w).settings,
         n_clusters=lambda w: plan.dataset(w).n_classes,
+        held_back=lambda w: plan.run(w).held_back,
         seed=config["seed"],
         code=lambda w: code("project", plan.run(w).function),
     script:
@@ -73,9 +84,13 @@ use rule compute_distances as projected_distances with:
         RUN + "/distances.npz",
     log:
         RUN_LOG + "/distances.log",
+    resources:
+        mem_mb=matrix_memory(2),
     params:
-        metric="euclidean",
-        code=code("compute_distances"),
+        function=catalog.VECTOR_DISTANCES,
+        settings={"metric": "euclidean"},
+        block=(0, 1),
+        code=code("compute_distances", catalog.VECTOR_DISTANCES),
 
 
 rule kmeans:
@@ -86,11 +101,13 @@ rule kmeans:
         table=RUN + "/clusters.tsv",
     log:
         RUN_LOG + "/kmeans.log",
+    wildcard_constraints:
+        method=one_of(catalog.FUSIONS | catalog.PROJECTIONS),
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=lambda wildcards, input: 1000 + round(6 * input.size_mb),
     params:
         n_clusters=lambda w: plan.dataset(w).n_classes,
         rounds=lambda w: plan.run(w).rounds,
@@ -98,6 +115,31 @@ rule kmeans:
         code=code("kmeans"),
     script:
         "../scripts/kmeans.py"
+
+
+rule cluster_features:
+    input:
+        lambda w: plan.dataset(w).features_file(w.views),
+    output:
+        rounds=RUN + "/clusters.npz",
+        table=RUN + "/clusters.tsv",
+    log:
+        RUN_LOG + "/cluster_features.log",
+    wildcard_constraints:
+        method=one_of(catalog.CLUSTERERS),
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: threads_above(10_000)
+    resources:
+        mem_mb=lambda w, input, attempt: matrix_memory(2)(w, attempt) + round(12 * input.size_mb),
+    params:
+        function=lambda w: plan.run(w).function,
+        settings=lambda w: plan.run(w).settings,
+        n_clusters=lambda w: plan.dataset(w).n_classes,
+        seed=config["seed"],
+        code=lambda w: code("cluster_features", plan.run(w).function),
+    script:
+        "../scripts/cluster_features.py"
 
 
 rule list_neighbors:

@@ -7,7 +7,7 @@ rule extract_features:
         DATASET_LOG + "/features/{features}.log",
     conda:
         "../../envs/metricfuse.yaml"
-    threads: matrix_threads
+    threads: threads_above(2000)
     resources:
         mem_mb=lambda wildcards, input, attempt: attempt * (2000 + round(input.size_mb)),
     params:
@@ -23,16 +23,58 @@ rule compute_distances:
     input:
         lambda w: plan.dataset(w).features_file(w.view),
     output:
-        DATASET + "/distances/{view}.npz",
+        temp(DATASET + "/blocks/{view}/{block}_of_{blocks}.npz"),
     log:
-        DATASET_LOG + "/distances/{view}.log",
+        DATASET_LOG + "/distances/{view}/{block}_of_{blocks}.log",
     conda:
         "../../envs/metricfuse.yaml"
-    threads: matrix_threads
+    threads: threads_above(4000)
+    resources:
+        mem_mb=lambda w, input, attempt: (
+            matrix_memory(2 / plan.view(w).blocks)(w, attempt) + round(6 * input.size_mb)
+        ),
+    params:
+        function=lambda w: plan.view(w).function,
+        settings=lambda w: plan.view(w).settings,
+        block=lambda w: (int(w.block), int(w.blocks)),
+        code=lambda w: code("compute_distances", plan.view(w).function),
+    script:
+        "../scripts/compute_distances.py"
+
+
+rule merge_distances:
+    input:
+        lambda w: plan.dataset(w).block_files(w.view),
+    output:
+        DATASET + "/distances/{view}.npz",
+    log:
+        DATASET_LOG + "/distances/{view}/merge.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
     resources:
         mem_mb=matrix_memory(2),
     params:
-        metric=lambda w: plan.dataset(w).views[w.view].metric,
-        code=code("compute_distances"),
+        code=code("merge_distances"),
     script:
-        "../scripts/compute_distances.py"
+        "../scripts/merge_distances.py"
+
+
+rule read_neighbor_lists:
+    input:
+        source=lambda w: plan.source_file(plan.view(w).neighbors),
+        samples=rules.prepare_samples.output.samples,
+    output:
+        DATASET + "/neighbors/{view}.npz",
+    log:
+        DATASET_LOG + "/neighbors/{view}.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        function=lambda w: plan.dataset(w).reader.lists_function,
+        code=lambda w: code("read_neighbor_lists", plan.dataset(w).reader.lists_function),
+    script:
+        "../scripts/read_neighbor_lists.py"

@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The workflow's config. docs/configuration.md explains each key.
 type: object
 additionalProperties: false
-required: [version, seed, sources, methods, datasets, experiments, benchmark]
+required: [version, seed, sources, methods, datasets, experiments, groups, fusions, benchmark]
 properties:
   version:
     description: This metricfuse reads configs of version 1.
@@ -21,6 +21,17 @@ properties:
     type: object
     propertyNames: { $ref: "#/$defs/target_name" }
     additionalProperties: { $ref: "#/$defs/experiment" }
+  groups:
+    type: object
+    propertyNames: { $ref: "#/$defs/target_name" }
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [experiments]
+      properties:
+        title: { type: string }
+        description: { type: string }
+        experiments: { type: array, minItems: 1, uniqueItems: true, items: { type: string } }
   # fusion.schema.yaml checks each entry.
   fusions:
     type: object
@@ -67,7 +78,9 @@ $defs:
     additionalProperties: false
     required: [reader, views]
     properties:
-      reader: { enum: [digits, att, umist, coil20] }
+      reader:
+        enum:
+          [digits, att, mpeg7, caltech101, ukbench, ukbench_lists, umist, coil20, usps, mnist, yaleb]
       subset:
         type: object
         additionalProperties: false
@@ -82,17 +95,30 @@ $defs:
           type: object
           required: [descriptor]
           properties:
-            descriptor: { enum: [pixels, profiles, hog, lbp] }
+            descriptor:
+              enum:
+                - pixels
+                - profiles
+                - hog
+                - lbp
+                - gist
+                - sift_spm
+                - sift_llc
+                - sift_bag
+                - shape_context
+                - inner_distance_shape_context
+                - contour_points
       views:
         type: object
         propertyNames: { $ref: "#/$defs/name" }
         additionalProperties:
           type: object
           additionalProperties: false
-          required: [features]
           properties:
             features: { type: string }
             metric: { type: string }
+            blocks: { type: integer, minimum: 1, maximum: 1000 }
+            neighbors: { type: string }
 
   # An entry of `features` is checked against the descriptor that it names.
   descriptors:
@@ -111,7 +137,24 @@ $defs:
           rows: { $ref: "#/$defs/count" }
           columns: { $ref: "#/$defs/count" }
           radius: { $ref: "#/$defs/count" }
+          smoothing: { type: number, minimum: 0 }
           sqrt: { type: boolean }
+      gist:
+        additionalProperties: false
+        properties: { descriptor: {}, grid: { $ref: "#/$defs/count" } }
+      sift_spm: &sift
+        additionalProperties: false
+        properties:
+          descriptor: {}
+          n_words: { $ref: "#/$defs/count" }
+          max_side: { type: integer, minimum: 16 }
+      sift_llc: *sift
+      sift_bag: *sift
+      shape_context: &contour
+        additionalProperties: false
+        properties: { descriptor: {}, n_points: { type: integer, minimum: 16 } }
+      inner_distance_shape_context: *contour
+      contour_points: *contour
 
   # The `settings` of a group of runs are checked against each method that it names.
   methods:
@@ -121,16 +164,35 @@ $defs:
       single: &heat_kernel
         type: object
         additionalProperties: false
-        properties:
+        properties: &heat_kernel_settings
           n_neighbors: { $ref: "#/$defs/count" }
           mu: { $ref: "#/$defs/positive" }
       sum: *heat_kernel
+      dm:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *heat_kernel_settings
+          n_iter: { $ref: "#/$defs/count" }
+      cot:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *heat_kernel_settings
+          n_iter: { $ref: "#/$defs/count" }
+          n_exchanged: { $ref: "#/$defs/count" }
+          n_candidates: { $ref: "#/$defs/count" }
+      bco:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *heat_kernel_settings
+          noise_variance: { $ref: "#/$defs/positive" }
       crdp:
         type: object
         additionalProperties: false
         properties:
-          n_neighbors: { $ref: "#/$defs/count" }
-          mu: { $ref: "#/$defs/positive" }
+          <<: *heat_kernel_settings
           eta: { type: number, minimum: 0 }
           n_iter: { type: integer, minimum: 0 }
       adaam:
@@ -152,15 +214,21 @@ $defs:
       additionalProperties: false
       required: [methods, views]
       # Other settings make another run, which must not pass for the standard one.
-      dependentRequired: { settings: [variant] }
+      dependentRequired: { settings: [variant], held_back: [variant] }
       properties:
-        methods: { type: array, minItems: 1, items: { enum: [single, sum, crdp, adaam, knn] } }
+        methods:
+          type: array
+          minItems: 1
+          items:
+            enum: [single, sum, dm, cot, bco, crdp, adaam, knn]
         views: { type: array, minItems: 1, items: { type: string } }
         variant:
           $ref: "#/$defs/name"
           description: The workflow uses that name itself.
-          not: { enum: [standard, subset] }
+          not: { enum: [standard, subset, misaligned_control] }
         settings: { type: object }
+        held_back: { type: number, exclusiveMinimum: 0, maximum: 0.9 }
+        misalign: { type: string }
 
   experiment:
     type: object
@@ -181,8 +249,36 @@ $defs:
         type: array
         items:
           type: object
-          additionalProperties: false
-          required: [kind, runs]
+          required: [kind]
           properties:
-            kind: { enum: [gallery, precision_recall, scope, convergence] }
+            kind: { enum: [gallery, precision_recall, scope, convergence, sweep, time, samples] }
+            title: { type: string }
             runs: { $ref: "#/$defs/runs" }
+
+  # An entry of `figures` is checked against its kind.
+  figures:
+    properties:
+      gallery: &of_runs
+        additionalProperties: false
+        required: [runs]
+        properties: &figure_keys { kind: {}, title: {}, runs: {} }
+      precision_recall: *of_runs
+      scope: *of_runs
+      convergence: *of_runs
+      sweep:
+        additionalProperties: false
+        required: [runs, setting, values]
+        properties:
+          <<: *figure_keys
+          setting: { type: string }
+          values: { type: array, minItems: 2, uniqueItems: true, items: { type: number } }
+          rounds: { $ref: "#/$defs/count" }
+      time:
+        additionalProperties: false
+        required: [runs, values]
+        properties:
+          <<: *figure_keys
+          values: { type: array, minItems: 2, items: { $ref: "#/$defs/count" } }
+      samples:
+        additionalProperties: false
+        properties: { kind: {}, title: {} }

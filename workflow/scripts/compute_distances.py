@@ -1,4 +1,8 @@
-from metricfuse.distances.pairwise import checked_features, pairwise_distances
+from functools import partial
+from pkgutil import resolve_name
+
+from metricfuse.distances.pairwise import checked_features
+from metricfuse.distances.strips import strip_distances, strip_rows
 from metricfuse.errors import naming
 from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.io import store
@@ -6,8 +10,11 @@ from metricfuse.io import store
 
 @run_as_job
 def compute_distances(job: Job) -> None:
-    stored = store.load(job.input[0])
+    stored, params = store.load(job.input[0]), job.params
+    features = stored["features"]
+    measure = partial(resolve_name(params.function), **params.settings)
     with naming(stored.path):
-        features = checked_features(stored["features"], job.params.metric, stored.ids)
-        distances = pairwise_distances(features, metric=job.params.metric)
+        if metric := params.settings.get("metric"):
+            features = checked_features(features, metric, stored.ids)
+        distances = strip_distances(measure, features, strip_rows(len(stored.ids), *params.block))
     store.save(job.output[0], stored.ids, distances=distances)

@@ -8,6 +8,6 @@ from metricfuse.io import store
 def fuse(job: Job) -> None:
     stored = [store.load(path) for path in job.input]
     ids = stored[0].ids
-    views = [view.square("distances", ids) for view in stored]
+    views, metrics = zip(*(view.view(ids) for view in stored), strict=True)
     method = resolve_name(job.params.function)
-    store.save(job.output[0], ids, **method(views, "precomputed", **job.params.settings))
+    store.save(job.output[0], ids, **method(views, metrics, **job.params.settings))

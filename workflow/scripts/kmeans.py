@@ -1,12 +1,15 @@
+from metricfuse.clustering.files import save_clusters
+from metricfuse.clustering.held_back import with_held_back
 from metricfuse.clustering.kmeans import kmeans_rounds
 from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.io import store
-from metricfuse.io.tables import write_table
 
 
 @run_as_job
 def kmeans(job: Job) -> None:
     stored, params = store.load(job.input[0]), job.params
-    rounds = kmeans_rounds(stored["features"], params.n_clusters, params.rounds, params.seed)
-    store.save(job.output.rounds, stored.ids, clusters=rounds)
-    write_table(job.output.table, ("id", "cluster"), zip(stored.ids, rounds[0], strict=True))
+    points, n_fitted = stored["features"], int(stored.arrays.get("n_fitted", len(stored.ids)))
+    rounds = kmeans_rounds(points[:n_fitted], params.n_clusters, params.rounds, params.seed)
+    if n_fitted < len(stored.ids):
+        rounds = with_held_back(rounds, points)
+    save_clusters(job.output.rounds, job.output.table, stored.ids, rounds, n_fitted)

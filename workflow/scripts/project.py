@@ -1,3 +1,4 @@
+import math
 from pkgutil import resolve_name
 
 from metricfuse.errors import naming
@@ -9,6 +10,10 @@ from metricfuse.io import store
 def project(job: Job) -> None:
     stored, params = store.load(job.input[0]), job.params
     method = resolve_name(params.function)
+    features = stored["features"]
+    # The samples are in a seeded random order, so the last ones are a fair draw.
+    n_fitted = len(stored.ids) - math.ceil(params.held_back * len(stored.ids))
+    settings = params.settings | ({"new": features[n_fitted:]} if params.held_back else {})
     with naming(stored.path):
-        points = method(stored["features"], params.n_clusters, seed=params.seed, **params.settings)
-    store.save(job.output[0], stored.ids, features=points)
+        points = method(features[:n_fitted], params.n_clusters, seed=params.seed, **settings)
+    store.save(job.output[0], stored.ids, features=points, n_fitted=n_fitted)

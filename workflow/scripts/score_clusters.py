@@ -9,5 +9,7 @@ from metricfuse.io.tables import read_labels
 def score_clusters(job: Job) -> None:
     stored = store.load(job.input.clusters)
     labels = read_labels(job.input.labels, stored.ids)
-    scores, accuracies = clustering_scores(labels, stored["clusters"])
+    n_fitted = int(stored["n_fitted"])
+    scored = slice(n_fitted if n_fitted < len(labels) else 0, None)  # Those held back, or all.
+    scores, accuracies = clustering_scores(labels[scored], stored["clusters"][:, scored])
     save_scores(job.output[0], len(labels), scores, accuracies=accuracies)

@@ -1,8 +1,6 @@
 """Time a whole CrDP fit beside a whole snfpy fit: same input, process and threads."""
 
-import statistics
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -12,6 +10,7 @@ import numpy as np
 from sklearn.utils import check_array
 from threadpoolctl import threadpool_limits
 
+from metricfuse.benchmark.timing import median_seconds
 from metricfuse.distances.pairwise import pairwise_distances
 from metricfuse.errors import InputError
 from metricfuse.fusion.crdp import CrossDiffusion
@@ -22,7 +21,6 @@ COLUMNS = ("samples", "method", "threads", "repeats", "seconds", "speedup")
 _NEIGHBORS = 20
 _STEPS = 20
 _WARM_UP_SAMPLES = 300
-_MOST_REPEATS = 5
 _REPEAT_FOR_SECONDS = 30
 
 
@@ -37,11 +35,13 @@ def timing_rows(sizes: Sequence[int], seed: int) -> Iterator[list[object]]:
             fit(synthetic_views(_WARM_UP_SAMPLES, seed))
         for size in sizes:
             views = synthetic_views(size, seed)
-            times = {name: _timed(partial(fit, views)) for name, fit in methods.items()}
-            for name, repeats in times.items():
-                seconds = statistics.median(repeats)
-                speedup = statistics.median(times["snfpy"]) / seconds
-                yield [size, name, threads, len(repeats), f"{seconds:.4g}", f"{speedup:.1f}"]
+            times = {
+                name: median_seconds(partial(fit, views), _REPEAT_FOR_SECONDS)
+                for name, fit in methods.items()
+            }
+            for name, (seconds, repeats) in times.items():
+                speedup = times["snfpy"][0] / seconds
+                yield [size, name, threads, repeats, f"{seconds:.4g}", f"{speedup:.1f}"]
 
 
 def synthetic_views(n_samples: int, seed: int) -> list[np.ndarray]:
@@ -71,12 +71,3 @@ def fit_snfpy(views: Sequence[np.ndarray]) -> np.ndarray:
     with patch.object(compute, "check_array", renamed):
         affinities = [compute.affinity_matrix(view, K=_NEIGHBORS) for view in views]
         return compute.snf(affinities, K=_NEIGHBORS, t=_STEPS)
-
-
-def _timed(fit: Callable[[], object]) -> list[float]:
-    times: list[float] = []
-    while len(times) < _MOST_REPEATS and sum(times) < _REPEAT_FOR_SECONDS:
-        start = time.perf_counter()
-        fit()
-        times.append(time.perf_counter() - start)
-    return times

@@ -1,12 +1,34 @@
-"""scikit-learn's bundled copy of the UCI optical digits."""
+"""Handwritten digits: scikit-learn's bundled set, USPS and MNIST."""
 
+import gzip
+from pathlib import Path
+
+import h5py
 import numpy as np
 from sklearn.datasets import load_digits
 
-from metricfuse.datasets.samples import Sample
+from metricfuse.datasets.samples import Sample, numbered_samples
+
+# The slides' figures fit this many of the first training images.
+_MNIST_IMAGES = 10_000
 
 
 def read_digits() -> list[Sample]:
     digits = load_digits()
     images = (digits.images * 15).astype(np.uint8)  # From 0..16; a whole factor loses nothing.
-    return [Sample(f"digit{i:04}", str(digits.target[i]), images[i]) for i in range(len(images))]
+    return numbered_samples("digit", images, digits.target)
+
+
+def read_usps(path: Path) -> list[Sample]:
+    with h5py.File(path) as file:
+        rows, labels = (
+            np.concatenate([file[f"train/{name}"], file[f"test/{name}"]])
+            for name in ("data", "target")
+        )
+    return numbered_samples("usps", 255 * rows.reshape(-1, 16, 16), labels)
+
+
+def read_mnist(images_path: Path, labels_path: Path) -> list[Sample]:
+    images = np.frombuffer(gzip.decompress(images_path.read_bytes()), np.uint8, offset=16)
+    labels = np.frombuffer(gzip.decompress(labels_path.read_bytes()), np.uint8, offset=8)
+    return numbered_samples("mnist", images.reshape(-1, 28, 28)[:_MNIST_IMAGES], labels)

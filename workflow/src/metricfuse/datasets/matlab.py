@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
-from metricfuse.datasets.samples import Sample
+from metricfuse.datasets.samples import Sample, numbered_samples
 
 
 def read_umist(path: Path) -> list[Sample]:
@@ -18,6 +18,11 @@ def read_coil20(path: Path) -> list[Sample]:
     return _samples("coil", contents["X"] * 255, contents["Y"])
 
 
+def read_yaleb(path: Path) -> list[Sample]:
+    contents = loadmat(path)
+    return _samples("yaleb", contents["fea"], contents["gnd"])
+
+
 def _samples(prefix: str, rows: np.ndarray, labels: np.ndarray) -> list[Sample]:
     images = rows.astype(np.float32).reshape(-1, 32, 32).transpose(0, 2, 1)  # Stored by column.
-    return [Sample(f"{prefix}{i:04}", str(labels.flat[i]), images[i]) for i in range(len(images))]
+    return numbered_samples(prefix, images, labels.ravel())

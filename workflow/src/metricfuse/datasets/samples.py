@@ -15,7 +15,12 @@ from metricfuse.io.tables import write_table
 class Sample(NamedTuple):
     id: str
     label: str
-    image: Any  # a 2-D array of grey values from 0 to 255, or the bytes of an image file
+    image: Any  # a 2-D array of grey values from 0 to 255, the bytes of an image file, or None
+
+
+def numbered_samples(prefix: str, images: Any, labels: Any) -> list[Sample]:
+    """Samples whose only name is their place in the source."""
+    return [Sample(f"{prefix}{i:04}", str(labels[i]), images[i]) for i in range(len(images))]
 
 
 def in_hash_order(samples: Iterable[Sample], seed: int) -> list[Sample]:
@@ -39,6 +44,6 @@ def save_samples(samples: list[Sample], samples_path: Path, labels_path: Path) -
     """Labels go in a file of their own, which only evaluation and reports read."""
     if not samples:
         raise InputError("the source holds none of the expected samples")
-    images = image_arrays([sample.image for sample in samples])
+    images = {} if samples[0].image is None else image_arrays([s.image for s in samples])
     store.save(samples_path, [sample.id for sample in samples], **images)
     write_table(labels_path, ("id", "label"), ((s.id, s.label) for s in samples))

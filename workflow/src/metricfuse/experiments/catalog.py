@@ -4,73 +4,68 @@ Functions are named, not imported: planning stays quick, and a job depends only 
 that it calls.
 """
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Reader:
-    function: str  # takes the path of each source, and returns samples
-    sources: tuple[str, ...]
-    n_samples: int
-    n_classes: int
-    credit: str
-    may_show_images: bool = True
-
-
-READERS = {
-    "digits": Reader(
-        "metricfuse.datasets.digits:read_digits",
-        sources=(),
-        n_samples=1797,
-        n_classes=10,
-        credit="UCI optical digits (Alpaydin and Kaynak, 1998), as bundled with scikit-learn",
-    ),
-    "att": Reader(
-        "metricfuse.datasets.image_archives:read_att",
-        sources=("att",),
-        n_samples=400,
-        n_classes=40,
-        credit="AT&T Laboratories Cambridge (Samaria and Harter, 1994)",
-    ),
-    "umist": Reader(
-        "metricfuse.datasets.matlab:read_umist",
-        sources=("umist",),
-        n_samples=575,
-        n_classes=20,
-        credit="UMIST faces (Graham and Allinson, 1998)",
-        may_show_images=False,
-    ),
-    "coil20": Reader(
-        "metricfuse.datasets.matlab:read_coil20",
-        sources=("coil20",),
-        n_samples=1440,
-        n_classes=20,
-        credit="COIL-20 (Nene, Nayar and Murase, 1996)",
-    ),
-}
-
 DESCRIPTORS = {
     "pixels": "metricfuse.features.basic:pixels",
     "profiles": "metricfuse.features.basic:profiles",
     "hog": "metricfuse.features.basic:hog",
     "lbp": "metricfuse.features.lbp:lbp",
+    "gist": "metricfuse.features.gist:gist",
+    "sift_spm": "metricfuse.features.sift:sift_spm",
+    "sift_llc": "metricfuse.features.sift:sift_llc",
+    "sift_bag": "metricfuse.features.sift:sift_bag",
+    "shape_context": "metricfuse.features.shape_context:shape_context",
+    "inner_distance_shape_context": (
+        "metricfuse.features.shape_context:inner_distance_shape_context"
+    ),
+    "contour_points": "metricfuse.features.contour:contour_points",
 }
 
+# Shapes are not vectors: each of their descriptors has one metric of its own.
+SHAPE_METRICS = {
+    "shape_context": "contour",
+    "inner_distance_shape_context": "contour",
+    "contour_points": "generative",
+}
+MATCHERS = {
+    "contour": "metricfuse.distances.contour_matching:contour_distances",
+    "generative": "metricfuse.distances.generative:generative_distances",
+}
+VECTOR_DISTANCES = "metricfuse.distances.pairwise:pairwise_distances"
+
+# From views to a matrix of similarities.
 FUSIONS = {
     # A single view is ranked by its own distances; only clustering needs this graph of it.
     "single": "metricfuse.fusion.methods:mean_similarity",
     "sum": "metricfuse.fusion.methods:mean_similarity",
+    "dm": "metricfuse.fusion.baselines:dm",
+    "cot": "metricfuse.fusion.baselines:cot",
+    "bco": "metricfuse.fusion.baselines:bco",
     "crdp": "metricfuse.fusion.methods:crdp",
 }
 
+# From features to points for k-means.
 PROJECTIONS = {
     "adaam": "metricfuse.projection.methods:adaam",
     "knn": "metricfuse.projection.methods:knn",
 }
 
+# From features straight to clusters.
+CLUSTERERS: dict[str, str] = {}
+
+METHODS = FUSIONS | PROJECTIONS | CLUSTERERS
+
+# They can place samples that fitting did not see.
+PLACING_METHODS = ("adaam", "knn")
+
+# No setting changes their scores, so a sweep draws them as level lines.
+FIXED_METHODS = ("single", "kmeans")
+
 METHOD_TITLES = {
     "single": "Single view",
     "sum": "Sum",
+    "dm": "DM",
+    "cot": "Co-T",
+    "bco": "B-Co",
     "crdp": "CrDP",
     "adaam": "AdaAM",
     "knn": "k-NN",

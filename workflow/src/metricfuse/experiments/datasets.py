@@ -1,11 +1,16 @@
 """A data set of the config: its reader, features and views, and where their files go."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from metricfuse.distances.metrics import lp_exponent
 from metricfuse.errors import InputError, naming
-from metricfuse.experiments.catalog import DESCRIPTORS, READERS, Reader
+from metricfuse.experiments import catalog
+from metricfuse.experiments.readers import READERS, Reader
+
+# A matrix is split when it has more entries than this, unless its view sets `blocks`.
+_ENTRIES_PER_BLOCK = 5000**2
 
 
 @dataclass(frozen=True)
@@ -15,13 +20,29 @@ class Features:
 
     @property
     def function(self) -> str:
-        return DESCRIPTORS[self.descriptor]
+        return catalog.DESCRIPTORS[self.descriptor]
 
 
 @dataclass(frozen=True)
 class View:
-    features: str
+    """Features under a metric, or else the neighbour lists in a source."""
+
+    features: str = ""
     metric: str = "euclidean"
+    blocks: int = 1
+    neighbors: str = ""
+
+    @property
+    def function(self) -> str:
+        return catalog.MATCHERS.get(self.metric, catalog.VECTOR_DISTANCES)
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return {} if self.metric in catalog.MATCHERS else {"metric": self.metric}
+
+    @property
+    def holds_vectors(self) -> bool:
+        return not self.neighbors and self.metric not in catalog.MATCHERS
 
 
 @dataclass(frozen=True)
@@ -45,27 +66,38 @@ class Dataset:
         return min(self.reader.n_samples, self.n_classes * self.subset["per_class"])
 
     @property
+    def folder(self) -> str:
+        return f"results/datasets/{self.name}"
+
+    @property
     def samples_file(self) -> str:
-        return f"results/datasets/{self.name}/samples.npz"
+        return f"{self.folder}/samples.npz"
 
     @property
     def labels_file(self) -> str:
-        return f"results/datasets/{self.name}/labels.tsv"
+        return f"{self.folder}/labels.tsv"
 
     def features_file(self, view: str) -> str:
-        return f"results/datasets/{self.name}/features/{self.views[view].features}.npz"
+        return f"{self.folder}/features/{self.views[view].features}.npz"
 
     def view_file(self, view: str) -> str:
-        return f"results/datasets/{self.name}/distances/{view}.npz"
+        kind = "neighbors" if self.views[view].neighbors else "distances"
+        return f"{self.folder}/{kind}/{view}.npz"
+
+    def block_files(self, view: str) -> list[str]:
+        count = self.views[view].blocks
+        return [f"{self.folder}/blocks/{view}/{block}_of_{count}.npz" for block in range(count)]
 
     def view_settings(self, name: str) -> dict[str, Any]:
         view = self.views[name]
+        if view.neighbors:
+            return {"neighbors": view.neighbors}
         features = self.features[view.features]
         return {"descriptor": features.descriptor, **features.settings, "metric": view.metric}
 
-    def threads(self) -> int:
-        """Small matrices gain more from running side by side. Snakemake caps this at --cores."""
-        return 1 if self.most_samples <= 2000 else 8
+    def threads(self, above: int) -> int:
+        """Small jobs gain more from running side by side. Snakemake caps this at --cores."""
+        return 8 if self.most_samples > above else 1
 
     def mem_mb(self, matrices: float) -> int:
         """Room for the interpreter and so many n x n float64 matrices."""
@@ -73,16 +105,36 @@ class Dataset:
 
 
 def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
-    features = {}
+    dataset = Dataset(name, READERS[entry["reader"]], {}, {}, entry.get("subset"))
     for key, given in entry.get("features", {}).items():
         settings = dict(given)
-        features[key] = Features(settings.pop("descriptor"), settings)
-    views = {key: View(**given) for key, given in entry["views"].items()}
-    for key, view in views.items():
+        dataset.features[key] = Features(settings.pop("descriptor"), settings)
+    for key, given in entry["views"].items():
         with naming(f"config.datasets.{name}.views.{key}"):
-            require_known("features", view.features, features)
-            lp_exponent(view.metric)
-    return Dataset(name, READERS[entry["reader"]], features, views, entry.get("subset"))
+            dataset.views[key] = _planned_view(given, dataset)
+    return dataset
+
+
+def _planned_view(given: dict[str, Any], dataset: Dataset) -> View:
+    reader = dataset.reader
+    key = "neighbors" if reader.lists_function else "features"
+    if key not in given or ("neighbors" in given and len(given) > 1):
+        holds = "rankings, so a view has only" if reader.lists_function else "images, so a view has"
+        raise InputError(f"the reader gives {holds} the key {key!r}")
+    if reader.lists_function:
+        require_known("source", given["neighbors"], dict.fromkeys(reader.sources))
+        return View(**given)
+
+    require_known("features", given["features"], dataset.features)
+    descriptor = dataset.features[given["features"]].descriptor
+    matcher = catalog.SHAPE_METRICS.get(descriptor)
+    blocks = math.ceil(dataset.most_samples**2 / _ENTRIES_PER_BLOCK)
+    view = View(**{"metric": matcher or "euclidean", "blocks": blocks, **given})
+    if matcher is None:
+        lp_exponent(view.metric)
+    elif view.metric != matcher:
+        raise InputError(f"the descriptor {descriptor!r} takes only the metric {matcher!r}")
+    return view
 
 
 def require_known(kind: str, name: str, known: dict[str, Any]) -> None:

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from metricfuse.errors import InputError, naming
-from metricfuse.experiments.datasets import Dataset, planned_dataset, require_known
-from metricfuse.experiments.runs import Experiment, Run, planned_experiment
+from metricfuse.experiments.datasets import Dataset, View, planned_dataset, require_known
+from metricfuse.experiments.experiment import Experiment, Group, planned_experiment, planned_group
+from metricfuse.experiments.runs import Run
 
 
 class Plan:
@@ -25,6 +26,13 @@ class Plan:
                 experiment = planned_experiment(name, entry, self.datasets, config["methods"])
                 self._runs |= experiment.runs_by_folder()
             self.experiments[name] = experiment
+        self.groups: dict[str, Group] = {}
+        for name, entry in config["groups"].items():
+            with naming(f"config.groups.{name}"):
+                self.groups[name] = planned_group(name, entry, self.experiments)
+        targets = [*self.experiments, *self.groups, *config["fusions"]]
+        if repeated := [name for name in targets if targets.count(name) > 1]:
+            raise InputError(f"config: two targets have the name {repeated[0]!r}")
 
     def dataset(self, wildcards: Any) -> Dataset:
         """The data set of a job, whether its wildcards name that or an experiment."""
@@ -32,6 +40,11 @@ class Plan:
             require_known("dataset", name, self.datasets)
             return self.datasets[name]
         return self.experiment(wildcards).dataset
+
+    def view(self, wildcards: Any) -> View:
+        views = self.dataset(wildcards).views
+        require_known("view", wildcards.view, views)
+        return views[wildcards.view]
 
     def experiment(self, wildcards: Any) -> Experiment:
         require_known("experiment", wildcards.experiment, self.experiments)
@@ -44,13 +57,13 @@ class Plan:
         return self._runs[folder]
 
     def source_files(self, wildcards: Any) -> list[str]:
-        """A source may list several files: take the first that is within reach."""
-        chosen = []
-        for name in self.dataset(wildcards).reader.sources:
-            files = self.sources[name]
-            mirrored = [f for f in files if self.mirror and (self.mirror / f["file"]).is_file()]
-            chosen.append(f"results/sources/{(mirrored or files)[0]['file']}")
-        return chosen
+        return [self.source_file(name) for name in self.dataset(wildcards).reader.sources]
+
+    def source_file(self, name: str) -> str:
+        """A source may list several files: take the first that the mirror holds, or the first."""
+        files = self.sources[name]
+        mirrored = [f for f in files if self.mirror and (self.mirror / f["file"]).is_file()]
+        return f"results/sources/{(mirrored or files)[0]['file']}"
 
     def source(self, wildcards: Any) -> dict[str, Any]:
         files = {entry["file"]: entry for entries in self.sources.values() for entry in entries}

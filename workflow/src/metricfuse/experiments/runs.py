@@ -1,6 +1,6 @@
-"""An experiment of the config: its runs and figures, and where their files go."""
+"""A run of the config, and where its files go."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -8,6 +8,7 @@ from metricfuse.errors import InputError, naming
 from metricfuse.experiments import catalog
 from metricfuse.experiments.datasets import Dataset, require_known
 
+CONTROL = "misaligned_control"
 # The folder of a run that has no variant.
 _STANDARD = "standard"
 
@@ -23,6 +24,8 @@ class Run:
     variant: str
     settings: dict[str, Any]
     rounds: int
+    misaligned: str = ""  # the view that the control mixes up
+    held_back: float = 0  # the share of the samples that fitting does not see
 
     @property
     def folder(self) -> str:
@@ -36,11 +39,16 @@ class Run:
 
     @property
     def function(self) -> str:
-        return (catalog.FUSIONS | catalog.PROJECTIONS)[self.method]
+        return catalog.METHODS[self.method]
 
     @property
     def view_files(self) -> list[str]:
-        return [self.dataset.view_file(view) for view in self.views]
+        return [
+            f"{self.dataset.folder}/misaligned/{view}.npz"
+            if view == self.misaligned
+            else self.dataset.view_file(view)
+            for view in self.views
+        ]
 
     @property
     def ranking_file(self) -> str:
@@ -54,91 +62,59 @@ class Run:
         name = "retrieval" if measure in catalog.RETRIEVAL_MEASURES else "clustering"
         return f"{self.folder}/{name}.json"
 
-
-@dataclass(frozen=True)
-class Figure:
-    kind: str
-    runs: list[Run]
-
-    @property
-    def files(self) -> list[str]:
-        if self.kind == "gallery":
-            return [f"{run.folder}/neighbors.tsv" for run in self.runs]
-        if self.kind == "convergence":
-            return [run.ranking_file for run in self.runs]
-        return [run.score_file("direct") for run in self.runs]
+    def swept(self, setting: str, value: float) -> "Run":
+        """This run with one setting changed. No variant in a config can hold the "=" of its name."""
+        variant = ",".join(filter(None, [self.variant, f"{setting}={value}"]))
+        return replace(self, variant=variant, settings=self.settings | {setting: value})
 
 
-@dataclass(frozen=True)
-class Experiment:
-    name: str
-    title: str
-    description: str
-    dataset: Dataset
-    measures: list[str]
-    runs: list[Run]
-    figures: list[Figure]
-
-    @property
-    def score_files(self) -> list[str]:
-        return list(dict.fromkeys(r.score_file(m) for r in self.runs for m in self.measures))
-
-    @property
-    def figure_files(self) -> list[str]:
-        return list(dict.fromkeys(file for figure in self.figures for file in figure.files))
-
-    def runs_by_folder(self) -> dict[str, Run]:
-        runs: dict[str, Run] = {}
-        for run in self.runs + [run for figure in self.figures for run in figure.runs]:
-            if runs.setdefault(run.folder, run) != run:
-                raise InputError(f"{run.title!r} appears with two different sets of settings")
-        return runs
-
-
-def planned_experiment(
-    name: str, entry: dict[str, Any], datasets: dict[str, Dataset], methods: dict[str, Any]
-) -> Experiment:
-    require_known("dataset", entry["dataset"], datasets)
-    dataset = datasets[entry["dataset"]]
-
-    def expanded(groups: list[dict[str, Any]]) -> list[Run]:
-        runs = [
-            Run(
-                name,
-                dataset,
-                method,
-                tuple(views.split("+")),
-                group.get("variant", ""),
-                methods.get(method, {}) | group.get("settings", {}),
-                entry.get("rounds", 10),
-            )
-            for group in groups
-            for views, method in product(group["views"], group["methods"])
-        ]
-        for run in runs:
-            with naming(run.title):
-                _check_run(run, runs)
-        return runs
-
-    figures = [Figure(f["kind"], expanded(f["runs"])) for f in entry.get("figures", ())]
-    for figure in figures:
-        _check_figure(figure, dataset)
-    title, description = entry.get("title", name), entry.get("description", "")
-    runs = expanded(entry["runs"])
-    return Experiment(name, title, description, dataset, entry["measures"], runs, figures)
+def planned_runs(
+    groups: list[dict[str, Any]],
+    experiment: str,
+    dataset: Dataset,
+    methods: dict[str, Any],
+    rounds: int,
+) -> list[Run]:
+    runs = [
+        Run(
+            experiment,
+            dataset,
+            method,
+            tuple(views.split("+")),
+            CONTROL if "misalign" in group else group.get("variant", ""),
+            methods.get(method, {}) | group.get("settings", {}),
+            rounds,
+            group.get("misalign", ""),
+            group.get("held_back", 0),
+        )
+        for group in groups
+        for views, method in product(group["views"], group["methods"])
+    ]
+    for run in runs:
+        with naming(run.title):
+            _check_run(run)
+            if sum(other.folder == run.folder for other in runs) > 1:
+                raise InputError("it is listed twice; give one of them a `variant`")
+    return runs
 
 
-def _check_run(run: Run, siblings: list[Run]) -> None:
+def require_measure(run: Run, measure: str) -> None:
+    if measure in catalog.RETRIEVAL_MEASURES and (
+        run.method in catalog.CLUSTERERS or run.held_back
+    ):
+        raise InputError(f"{run.title} gives clusters and no ranking, so it has no {measure!r}")
+
+
+def _check_run(run: Run) -> None:
     for view in run.views:
         require_known("view", view, run.dataset.views)
-    if len(run.views) > 1 and (run.method == "single" or run.method in catalog.PROJECTIONS):
+    if len(run.views) > 1 and (run.method == "single" or run.method not in catalog.FUSIONS):
         raise InputError(f"the method {run.method!r} takes one view")
-    if sum(other.folder == run.folder for other in siblings) > 1:
-        raise InputError("it is listed twice; give one of them a `variant`")
-
-
-def _check_figure(figure: Figure, dataset: Dataset) -> None:
-    if figure.kind == "gallery" and not dataset.reader.may_show_images:
-        raise InputError(f"the terms of {dataset.reader.credit} forbid showing its images")
-    if figure.kind == "convergence" and any(run.method != "crdp" for run in figure.runs):
-        raise InputError("only the method 'crdp' has a convergence figure")
+    if len(run.views) == 1 and run.method == "cot":
+        raise InputError("the method 'cot' takes two views or more")
+    if run.method not in catalog.FUSIONS and not run.dataset.views[run.views[0]].holds_vectors:
+        raise InputError(f"the method {run.method!r} takes feature vectors, not shapes or rankings")
+    if run.misaligned and (run.misaligned not in run.views or run.method not in catalog.FUSIONS):
+        raise InputError("`misalign` must name one of the views of a fusion")
+    if run.held_back and run.method not in catalog.PLACING_METHODS:
+        raise InputError(f"`held_back` works with the methods {', '.join(catalog.PLACING_METHODS)}")

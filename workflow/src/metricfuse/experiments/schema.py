@@ -1,6 +1,7 @@
 """Check a config against its schema, with messages that name the key."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import reduce
@@ -12,6 +13,7 @@ import yaml
 from jsonschema import Draft202012Validator, validators
 
 from metricfuse.errors import InputError
+from metricfuse.experiments.catalog import FIXED_METHODS
 
 # JSON Schema takes 20.0 for an integer; the library does not.
 _Validator = validators.extend(
@@ -36,11 +38,22 @@ def validate_config(config: dict[str, Any], schema_path: Path) -> None:
             definition = f"descriptors/properties/{features['descriptor']}"
             check_settings(features, definition, ["datasets", name, "features", key])
     for name, experiment in config["experiments"].items():
+        for number, figure in enumerate(experiment.get("figures", ())):
+            definition = f"figures/properties/{figure['kind']}"
+            check_settings(figure, definition, ["experiments", name, "figures", number])
         for holder in (experiment, *experiment.get("figures", ())):
-            for runs in holder.get("runs", ()):
-                for method in runs["methods"]:
-                    where = ["experiments", name, method, "settings"]
-                    check_settings(runs.get("settings", {}), f"methods/properties/{method}", where)
+            for method, settings in _method_settings(holder):
+                where = ["experiments", name, method, "settings"]
+                check_settings(settings, f"methods/properties/{method}", where)
+
+
+def _method_settings(holder: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each method of an experiment or a figure, with each set of settings that it is given."""
+    for runs in holder.get("runs", ()):
+        for method in runs["methods"]:
+            yield method, runs.get("settings", {})
+            if holder.get("kind") == "sweep" and method not in FIXED_METHODS:
+                yield from ((method, {holder["setting"]: value}) for value in holder["values"])
 
 
 def _validate(instance: Any, schema: dict[str, Any], where: list[Any]) -> None:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from metricfuse.experiments.runs import Experiment, Run
+from metricfuse.experiments.experiment import Experiment
+from metricfuse.experiments.runs import Run
 from metricfuse.io.tables import read_table
 
 COLUMNS = ("dataset", "views", "method", "variant", "measure", "value", "published")
+SUBSET = "subset"
 
 
 def read_scores(run: Run, measure: str) -> dict[str, Any]:
@@ -17,7 +19,7 @@ def read_scores(run: Run, measure: str) -> dict[str, Any]:
 
 
 def score_rows(experiment: Experiment, published_file: Path) -> list[list[str]]:
-    """A variant has no published figure, and neither has a run on part of a data set."""
+    """A variant has no published figure. A run on part of a data set is marked as a `subset`."""
     published = {
         (row["dataset"], _unordered(row["views"].split("+")), row["method"], row["measure"]): row
         for row in read_table(published_file)
@@ -28,9 +30,9 @@ def score_rows(experiment: Experiment, published_file: Path) -> list[list[str]]:
         for measure in experiment.measures:
             stored = read_scores(run, measure)
             is_partial = stored["n_samples"] < dataset.reader.n_samples
-            variant = "_".join(filter(None, ["subset" if is_partial else "", run.variant]))
+            variant = "_".join(filter(None, [SUBSET if is_partial else "", run.variant]))
             match = published.get((dataset.name, _unordered(run.views), run.method, measure))
-            figure = match["value"] if match and not variant else ""
+            figure = match["value"] if match and not run.variant else ""
             value = f"{stored['scores'][measure]:.{3 if measure == 'ns' else 2}f}"
             views = "+".join(run.views)
             rows.append([dataset.name, views, run.method, variant, measure, value, figure])

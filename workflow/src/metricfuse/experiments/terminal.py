@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from metricfuse.experiments.runs import CONTROL
 from metricfuse.io.tables import read_table
 
 
@@ -18,6 +19,10 @@ def scores_text(scores_file: Path) -> str:
     table = [["method", "views", *measures]]
     table += [[*run, *(cells[measure] for measure in measures)] for run, cells in runs.items()]
     note = "\nPublished figures are in brackets." if any(row["published"] for row in rows) else ""
+    if any(row["variant"].startswith("subset") for row in rows):
+        note += "\nScores on a subset are not comparable with published ones."
+    if any(row["variant"].endswith(CONTROL) for row in rows):
+        note += "\nThe misaligned control leaks labels on purpose; it is not a result."
     return _aligned(table) + note
 
 

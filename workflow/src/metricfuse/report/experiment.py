@@ -3,6 +3,7 @@
 import json
 import platform
 from collections import Counter
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,14 @@ import matplotlib
 
 from metricfuse import __version__
 from metricfuse.experiments.catalog import MEASURE_TITLES
-from metricfuse.experiments.runs import Experiment
+from metricfuse.experiments.experiment import Experiment
 from metricfuse.io.atomic import replacing, write_text
-from metricfuse.report.figures import experiment_plots
-from metricfuse.report.gallery import Pictures, gallery
+from metricfuse.io.tables import write_table
+from metricfuse.report.figures import Plot, experiment_plots
+from metricfuse.report.gallery import Pictures, class_samples, gallery
 from metricfuse.report.html import data_uri, render
 from metricfuse.report.plots import STYLE
-from metricfuse.report.score_table import scored_runs
+from metricfuse.report.score_table import experiment_tables, runs_table, scored_runs
 
 # The version of scores.tsv and of the layout of an experiment's folder.
 FORMAT_VERSION = 1
@@ -28,34 +30,52 @@ _PACKAGES = ("numpy", "scipy", "scikit-learn", "scikit-image", "numba")
 def write_report(experiment: Experiment, seed: int, folder: Path) -> None:
     """Fill `folder`, which already holds scores.tsv."""
     scored = scored_runs(folder / "scores.tsv")
-    plots, seen = [], Counter[str]()
+    results, controls = ([r for r in scored if r.is_control == wanted] for wanted in (False, True))
     with matplotlib.rc_context(STYLE):
-        for plot in experiment_plots(experiment, scored):
-            seen[plot.name] += 1
-            suffix = f"_{seen[plot.name]}" if seen[plot.name] > 1 else ""
-            with replacing(folder / "figures" / f"{plot.name}{suffix}.png") as path:
-                plot.figure.savefig(path)
-                plots.append((plot, data_uri(path.read_bytes(), "png")))
+        plots = list(_saved(experiment_plots(experiment, results), folder))
 
     dataset = experiment.dataset
     pictures = Pictures(dataset.samples_file, dataset.labels_file)
-    provenance = _provenance(experiment, seed)
+    provenance = _provenance(experiment, seed) | {"n_samples": len(pictures.labels), "plots": plots}
     page = render(
         "experiment.html",
         experiment=experiment,
-        n_samples=len(pictures.labels),
         n_classes=len(set(pictures.labels.values())),
-        scored=scored,
+        tables=experiment_tables(results),
+        control=runs_table(controls),
         measure_titles=MEASURE_TITLES,
-        with_published=[
-            m for m in experiment.measures if any(r.cells[m].published for r in scored)
-        ],
-        plots=plots,
-        galleries=[gallery(f.runs, pictures) for f in experiment.figures if f.kind == "gallery"],
+        plots=[p | {"uri": data_uri((folder / p["file"]).read_bytes(), "png")} for p in plots],
+        samples=[(f.title, class_samples(pictures)) for f in experiment.figures_of("samples")],
+        galleries=[(f.title, gallery(f.runs, pictures)) for f in experiment.figures_of("gallery")],
         provenance=provenance,
     )
     write_text(folder / "provenance.json", json.dumps(provenance, indent=2) + "\n")
     write_text(folder / "report.html", page)
+
+
+def _saved(plots: Iterator[Plot], folder: Path) -> Iterator[dict[str, Any]]:
+    """Write each plot, with the points of its lines beside it, and describe it."""
+    seen = Counter[str]()
+    (folder / "figures").mkdir(exist_ok=True)
+    for plot in plots:
+        seen[plot.name] += 1
+        stem = f"figures/{plot.name}" + (f"_{seen[plot.name]}" if seen[plot.name] > 1 else "")
+        with replacing(folder / f"{stem}.png") as path:
+            plot.figure.savefig(path)
+        if plot.curves:
+            points = [
+                (line, f"{x:g}", f"{y:.6g}")
+                for line, curve in plot.curves.items()
+                for x, y in zip(*curve, strict=True)
+            ]
+            write_table(folder / f"{stem}.tsv", ("line", "x", "y"), points)
+        yield {
+            "file": f"{stem}.png",
+            "title": plot.title,
+            "caption": plot.caption,
+            "width": round(100 * plot.figure.get_figwidth()),
+            "is_configured": bool(plot.curves),
+        }
 
 
 def _provenance(experiment: Experiment, seed: int) -> dict[str, Any]:
@@ -67,7 +87,10 @@ def _provenance(experiment: Experiment, seed: int) -> dict[str, Any]:
         "views": {
             view: dataset.view_settings(view) for run in experiment.runs for view in run.views
         },
-        "methods": {f"{run.method} {run.variant}".strip(): run.settings for run in experiment.runs},
+        "methods": {
+            f"{run.method} {'' if run.misaligned else run.variant}".strip(): run.settings
+            for run in experiment.runs
+        },
         "versions": {
             "metricfuse": __version__,
             "python": platform.python_version(),

@@ -1,4 +1,4 @@
-"""Queries and their first results, before and after fusion."""
+"""Pictures for a report: samples of each class, and queries with their first results."""
 
 import io
 from collections import Counter, defaultdict
@@ -16,6 +16,8 @@ from metricfuse.report.html import data_uri
 _MOST_RESULTS = 10
 _THUMBNAIL_PIXELS = 112
 _RANDOM_QUERIES = 3
+_MOST_CLASSES = 20
+_SAMPLES_PER_CLASS = 7
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,18 @@ class Pictures:
             return Picture(sample, self.labels[sample], data_uri(file.getvalue(), "png"))
         ImageOps.contain(image, size, Image.Resampling.LANCZOS).save(file, "jpeg", quality=80)
         return Picture(sample, self.labels[sample], data_uri(file.getvalue(), "jpeg"))
+
+
+def class_samples(pictures: Pictures) -> dict[str, list[Picture]]:
+    """A few random members of each of the largest classes, by class name and size."""
+    members = defaultdict(list)
+    for sample, label in pictures.labels.items():
+        members[label].append(sample)
+    largest = sorted(members.items(), key=lambda item: -len(item[1]))[:_MOST_CLASSES]
+    return {
+        f"{label} ({len(samples)})": [pictures[sample] for sample in samples[:_SAMPLES_PER_CLASS]]
+        for label, samples in largest
+    }
 
 
 def gallery(runs: Sequence[Run], pictures: Pictures) -> list[Query]:

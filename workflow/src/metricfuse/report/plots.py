@@ -1,13 +1,13 @@
 """The plots of an experiment. Each function draws on a figure of its own."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from metricfuse.experiments.catalog import MEASURE_TITLES
 from metricfuse.report.score_table import ScoredRun
@@ -46,7 +46,9 @@ def score_bars(runs: Sequence[ScoredRun], measures: Sequence[str]) -> Figure:
     for axes, measure in zip(panels, measures, strict=True):
         cells = [run.cells[measure] for run in runs]
         axes.barh(places, [float(cell.value) for cell in cells], color=colours, height=0.7)
-        published = [float(cell.published or "nan") for cell in cells]
+        published = [
+            float(c.published if c.published and c.is_comparable else "nan") for c in cells
+        ]
         if not np.isnan(published).all():
             marks = axes.scatter(published, places, 22, "white", "D", edgecolors="black", zorder=3)
             marks.set_clip_on(False)
@@ -56,6 +58,29 @@ def score_bars(runs: Sequence[ScoredRun], measures: Sequence[str]) -> Figure:
     panels[0].set_ylim(len(runs) - 0.4, -0.6)
     if marks:
         figure.legend([marks], ["Published"], loc="outside lower right")
+    return figure
+
+
+def score_grid(runs: Sequence[ScoredRun], measure: str) -> Figure:
+    """One row for each set of views and one colour a method, with hollow published marks."""
+    views = list(dict.fromkeys(run.views for run in runs))
+    methods = list(dict.fromkeys(run.method for run in runs))
+    figure = Figure(figsize=(8, 1.2 + 0.4 * len(views)))
+    axes = figure.subplots()
+    for number, method in enumerate(methods):
+        own = [run for run in runs if run.method == method]
+        offset = 0.6 * (number / (len(methods) - 1) - 0.5)
+        places = [views.index(run.views) + offset for run in own]
+        values = [float(run.cells[measure].value) for run in own]
+        published = [float(run.cells[measure].published or "nan") for run in own]
+        style = {**_line_style(number), "linestyle": "none", "markersize": 5}
+        axes.hlines(places, values, published, style["color"], linewidth=0.6, alpha=0.5)
+        axes.plot(values, places, label=method, **style)
+        axes.plot(published, places, markerfacecolor="white", **style)
+    axes.set_yticks(range(len(views)), views)
+    axes.set(xlabel=MEASURE_TITLES[measure], ylim=(len(views) - 0.5, -0.5))
+    axes.grid(visible=False, axis="y")
+    figure.legend(loc="outside right upper")
     return figure
 
 
@@ -72,18 +97,34 @@ def round_accuracies(accuracies: Mapping[str, Sequence[float]]) -> Figure:
 
 
 def lines(
-    curves: Mapping[str, Curve], x_label: str, y_label: str, *, log_x: bool = False
+    curves: Mapping[str, Curve],
+    x_label: str,
+    y_label: str,
+    *,
+    log_x: bool = False,
+    log_y: bool = False,
+    levels: Collection[str] = (),
 ) -> Figure:
+    """The curves named in `levels` are dashed and have no marks."""
     figure = Figure(figsize=(7, 3.4))
     axes = figure.subplots()
     for number, (title, (x, y)) in enumerate(curves.items()):
-        marker, spacing = _MARKERS[number % len(_MARKERS)], math.ceil(len(x) / 20) or None
-        axes.plot(x, y, marker=marker, markersize=3.5, markevery=spacing, label=title)
+        style = _line_style(number) | ({"marker": "", "linestyle": "--"} if title in levels else {})
+        spacing = math.ceil(len(x) / 20) or None
+        axes.plot(x, y, markersize=3.5, markevery=spacing, label=title, **style)
     axes.set(xlabel=x_label, ylabel=y_label)
+    axes.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
+    for axis, is_log in ((axes.xaxis, log_x), (axes.yaxis, log_y)):
+        if is_log:
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
     if log_x:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     elif all(isinstance(value, int) for x, _ in curves.values() for value in x):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     figure.legend(loc="outside right upper")
     return figure
+
+
+def _line_style(number: int) -> dict[str, Any]:
+    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}

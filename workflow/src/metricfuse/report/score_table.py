@@ -1,9 +1,13 @@
-"""A scores.tsv regrouped for display: one run a row, one measure a column."""
+"""The rows of a scores.tsv, regrouped into tables for display."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mean
 
-from metricfuse.experiments.catalog import METHOD_TITLES
+from metricfuse.experiments.catalog import MEASURE_TITLES, METHOD_TITLES
+from metricfuse.experiments.runs import CONTROL
+from metricfuse.experiments.scores import SUBSET
 from metricfuse.io.tables import read_table
 
 
@@ -11,10 +15,14 @@ from metricfuse.io.tables import read_table
 class Cell:
     value: str
     published: str
+    is_comparable: bool = True
 
     @property
     def difference(self) -> str:
-        return f"{float(self.value) - float(self.published):+.2f}" if self.published else ""
+        if not self.published:
+            return ""
+        gap = float(self.value) - float(self.published)
+        return f"{gap:+.2f}" if self.is_comparable else "not comparable"
 
 
 @dataclass(frozen=True)
@@ -25,14 +33,95 @@ class ScoredRun:
     cells: dict[str, Cell] = field(default_factory=dict, compare=False)
 
     @property
+    def name(self) -> str:
+        return f"{self.method}, {self.variant}" if self.variant else self.method
+
+    @property
     def title(self) -> str:
-        return f"{self.method}{', ' if self.variant else ''}{self.variant}: {self.views}"
+        return f"{self.name}: {self.views}"
+
+    @property
+    def is_control(self) -> bool:
+        return self.variant == CONTROL
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells by row and column. A row is named by one text for each of `heads`."""
+
+    title: str
+    heads: tuple[str, ...]
+    rows: dict[tuple[str, ...], dict[str, Cell]]
+    is_compact: bool = False  # published figures in brackets, not in columns of their own
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for cells in self.rows.values() for column in cells))
+
+    def has_published(self, column: str) -> bool:
+        return any(column in cells and cells[column].published for cells in self.rows.values())
 
 
 def scored_runs(scores_file: Path) -> list[ScoredRun]:
     runs: dict[ScoredRun, ScoredRun] = {}
     for row in read_table(scores_file):
-        views = row["views"].replace("+", " + ")
-        run = ScoredRun(METHOD_TITLES[row["method"]], views, row["variant"])
-        runs.setdefault(run, run).cells[row["measure"]] = Cell(row["value"], row["published"])
+        # A notice on the page says so once, in place of the word on every row.
+        is_subset = row["variant"].partition("_")[0] == SUBSET
+        variant = row["variant"].partition("_")[2] if is_subset else row["variant"]
+        run = ScoredRun(METHOD_TITLES[row["method"]], row["views"].replace("+", " + "), variant)
+        cell = Cell(row["value"], row["published"], not is_subset)
+        runs.setdefault(run, run).cells[row["measure"]] = cell
     return list(runs)
+
+
+def split_grid(runs: Sequence[ScoredRun]) -> tuple[list[ScoredRun], list[ScoredRun]]:
+    """Fusions that fill a grid of several methods by several sets of views, and the other runs."""
+    fused = [run for run in runs if "+" in run.views and not run.variant]
+    n_methods, n_views = len({run.method for run in fused}), len({run.views for run in fused})
+    grid = fused if min(n_methods, n_views) > 1 and len(fused) == n_methods * n_views else []
+    return grid, [run for run in runs if run not in grid]
+
+
+def experiment_tables(runs: Sequence[ScoredRun]) -> list[Table]:
+    grid, others = split_grid(runs)
+    tables = [runs_table(others)] if others else []
+    for measure in grid[0].cells if grid else ():
+        rows: dict[tuple[str, ...], dict[str, Cell]] = {}
+        for run in grid:
+            rows.setdefault((run.views,), {})[run.method] = run.cells[measure]
+        tables.append(Table(MEASURE_TITLES[measure], ("Views",), rows, is_compact=True))
+    return tables
+
+
+def runs_table(runs: Sequence[ScoredRun]) -> Table:
+    """One run a row, one measure a column."""
+    rows: dict[tuple[str, ...], dict[str, Cell]] = {
+        (run.views, run.name): {MEASURE_TITLES[name]: cell for name, cell in run.cells.items()}
+        for run in runs
+    }
+    return Table("", ("Views", "Method"), rows)
+
+
+def tables_across(experiments: dict[str, list[ScoredRun]]) -> list[Table]:
+    """For experiments with the same runs and measures: a table a measure, with their mean."""
+    first, *others = experiments.values()
+    if not others or any(
+        runs != first or runs[0].cells.keys() != first[0].cells.keys() for runs in others
+    ):
+        return []
+    tables = []
+    for measure in first[0].cells:
+        rows: dict[tuple[str, ...], dict[str, Cell]] = {}
+        for place, run in enumerate(first):
+            cells = {name: runs[place].cells[measure] for name, runs in experiments.items()}
+            rows[run.views, run.name] = cells | {"Mean": _mean_cell(list(cells.values()))}
+        tables.append(Table(MEASURE_TITLES[measure], ("Views", "Method"), rows, is_compact=True))
+    return tables
+
+
+def _mean_cell(cells: list[Cell]) -> Cell:
+    def mean_of(text: Callable[[Cell], str]) -> str:
+        return f"{mean(float(text(c)) for c in cells):.2f}" if all(map(text, cells)) else ""
+
+    is_comparable = all(cell.is_comparable for cell in cells)
+    return Cell(mean_of(lambda c: c.value), mean_of(lambda c: c.published), is_comparable)

@@ -1,0 +1,15 @@
+from pkgutil import resolve_name
+
+from metricfuse.clustering.files import save_clusters
+from metricfuse.errors import naming
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.io import store
+
+
+@run_as_job
+def cluster_features(job: Job) -> None:
+    stored, params = store.load(job.input[0]), job.params
+    method = resolve_name(params.function)
+    with naming(stored.path):
+        found = method(stored["features"], params.n_clusters, seed=params.seed, **params.settings)
+    save_clusters(job.output.rounds, job.output.table, stored.ids, found[None], len(found))

@@ -1,0 +1,15 @@
+import warnings
+
+from metricfuse.evaluation.misalignment import misaligned_ids
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.io import store
+from metricfuse.io.tables import read_labels
+
+
+@run_as_job
+def misalign_view(job: Job) -> None:
+    stored = store.load(job.input.view)
+    ids = misaligned_ids(stored.ids, read_labels(job.input.labels, stored.ids))
+    if ids == stored.ids:
+        warnings.warn("the IDs sort the same way as numbers and as text; none moved", stacklevel=1)
+    store.save(job.output[0], ids, **stored.arrays)

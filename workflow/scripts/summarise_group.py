@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.experiments.plan import Plan
+from metricfuse.report.group import write_summary
+
+
+@run_as_job
+def summarise_group(job: Job) -> None:
+    write_summary(Plan(job.config).groups[job.wildcards.group], Path(job.output.html).parent)

@@ -1,0 +1,10 @@
+from metricfuse.benchmark.methods import COLUMNS, timing_rows
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.experiments.plan import Plan
+from metricfuse.io.tables import write_table
+
+
+@run_as_job
+def time_methods(job: Job) -> None:
+    figure = Plan(job.config).experiment(job.wildcards).timed
+    write_table(job.output[0], COLUMNS, timing_rows(figure, job.params.seed))

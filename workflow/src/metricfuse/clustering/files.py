@@ -1,0 +1,16 @@
+"""Store the clusters of one run."""
+
+from pathlib import Path
+
+import numpy as np
+
+from metricfuse.io import store
+from metricfuse.io.tables import write_table
+
+
+def save_clusters(
+    rounds_path: Path, table_path: Path, ids: list[str], rounds: np.ndarray, n_fitted: int
+) -> None:
+    """Every round for scoring, and the first as a table. Fitting saw the first `n_fitted` IDs."""
+    store.save(rounds_path, ids, clusters=rounds, n_fitted=n_fitted)
+    write_table(table_path, ("id", "cluster"), zip(ids, rounds[0], strict=True))
