@@ -15,6 +15,8 @@ GraphBuilder = Callable[[np.ndarray], Graph]
 
 # The kernels take the rows of S in groups of this size.
 _GROUP = 8
+# The reciprocal of anything smaller overflows float32.
+_SMALLEST_SUM = 1e-37
 
 
 def bytes_needed(n_samples: int, n_views: int) -> float:
@@ -23,12 +25,20 @@ def bytes_needed(n_samples: int, n_views: int) -> float:
 
 
 def cross_diffuse(
-    builders: Sequence[GraphBuilder], n_samples: int, eta: float, n_iter: int
+    builders: Sequence[GraphBuilder],
+    n_samples: int,
+    eta: float,
+    n_iter: int,
+    *,
+    half_diagonal: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The fused affinity matrix, and equation 7 after each step."""
+    """The fused affinity matrix, and equation 7 after each step.
+
+    `half_diagonal` ends each update as SNF does: half of a row on the diagonal, half off it.
+    """
     n_views = len(builders)
     # A single view takes turns between two slots, so that each step can be compared to the last.
-    engine = _Engine(n_samples, n_slots=max(n_views, 2))
+    engine = _Engine(n_samples, n_slots=max(n_views, 2), half_diagonal=half_diagonal)
     kernel_matrices = [engine.start(slot, build) for slot, build in enumerate(builders)]
     trace = np.empty(n_iter)
     if n_views > 2 and n_iter:
@@ -48,8 +58,9 @@ def cross_diffuse(
 class _Engine:
     """The packed status matrices, and the threads that work on their panels."""
 
-    def __init__(self, n_samples: int, n_slots: int) -> None:
+    def __init__(self, n_samples: int, n_slots: int, half_diagonal: bool = False) -> None:
         self.n = n_samples
+        self.half_diagonal = half_diagonal
         self.n_panels = -(-n_samples // LANES)
         packed_size = kernels.panel_start(self.n_panels, self.n_panels)
         self.statuses = aligned_empty(n_slots * packed_size).reshape(n_slots, packed_size)
@@ -87,6 +98,11 @@ class _Engine:
                 *kernel_matrix, self.scratch, float(eta), self.n, *worker, after
             )
         )
+        if self.half_diagonal:
+            sums = np.empty(self.n_panels * LANES)
+            self._run(lambda *worker: kernels.off_diagonal_sums(after, *worker, sums))
+            quarters = (0.25 / np.where(sums > _SMALLEST_SUM, sums, 1)).astype(np.float32)
+            self._run(lambda panels, _: kernels.halve(quarters, self.n, panels, after))
 
     def compare(self, mix: bool) -> float:
         """Equation 7, averaged over pairs of slots. `mix` then gives each the others' mean."""

@@ -150,6 +150,45 @@ def multiply_right(
     restore_denormals(mode)
 
 
+@kernel
+def off_diagonal_sums(
+    packed: np.ndarray, panels: np.ndarray, buffer: np.ndarray, out: np.ndarray
+) -> None:
+    """Sum each column without its diagonal entry, which would swamp the rest if subtracted."""
+    n_panels = len(out) // LANES
+    partial = buffer[-LANES:]
+    for panel in panels:
+        _expand(packed, panel, n_panels, buffer)
+        sums = out[panel * LANES : (panel + 1) * LANES]
+        sums[:] = 0
+        for lane in range(LANES):
+            buffer[panel * TILE + lane * LANES + lane] = 0
+        for tile in range(n_panels):
+            total = splat(0)
+            for offset in range(tile * TILE, (tile + 1) * TILE, LANES):
+                total = multiply_add(splat(1), load(buffer, offset), total)
+            store(partial, 0, total)
+            for lane in range(LANES):
+                sums[lane] += partial[lane]
+
+
+@kernel
+def halve(quarters: np.ndarray, n: int, panels: np.ndarray, packed: np.ndarray) -> None:
+    """Multiply each P_ij by quarters[i] + quarters[j], then set the diagonal to one half."""
+    mode = flush_denormals()
+    n_panels = len(quarters) // LANES
+    for panel in panels:
+        start, left = panel_start(panel, n_panels), panel * LANES
+        of_columns = load(quarters, left)
+        for i in range(left, n):
+            offset = start + (i - left) * LANES
+            factors = multiply_add(splat(1), splat(quarters[i]), of_columns)
+            store(packed, offset, multiply_add(factors, load(packed, offset), splat(0)))
+        for lane in range(min(LANES, n - left)):
+            packed[start + lane * LANES + lane] = 0.5
+    restore_denormals(mode)
+
+
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
 def _tile_gap(first: np.ndarray, second: np.ndarray) -> float:
     total = np.float32(0)
