@@ -14,6 +14,8 @@ _COPIES = 3
 
 
 def check_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError("it is a pipe or a device, which cannot be read twice; save it as a file")
     size = path.stat().st_size
     if size == 0:
         raise InputError("the file is empty")

@@ -35,10 +35,23 @@ def holds_lists(grid: Grid) -> bool:
         return True
     later = grid.head[len(grid.head) // 2 :]
     cells = [tidy(cell) for row in later for cell in row.cells[1:] if not is_missing(cell)]
-    if not cells or not all(map(is_text, cells)):
-        return False
-    names = {tidy(row.cells[0]) for row in grid.rows()}
-    return 2 * sum(cell in names for cell in cells) > len(cells)
+    if cells and all(map(is_text, cells)):
+        names = {tidy(row.cells[0]) for row in grid.rows()}
+        return 2 * sum(cell in names for cell in cells) > len(cells)
+    return _lists_numeric_ids(grid, later)
+
+
+def _lists_numeric_ids(grid: Grid, some_rows: list[Row]) -> bool:
+    """Measurements can also be whole numbers, but they repeat, or do not cover the IDs."""
+    for row in some_rows:
+        cells = row.cells[1 : row.reach]
+        if len(set(cells)) < max(len(cells), 3) or not all(map(str.isdecimal, row.cells[:3])):
+            return False
+    rows = [row.cells for row in grid.rows() if row.cells[0].isdecimal()]
+    names = {cells[0] for cells in rows}
+    listed = {cell for cells in rows for cell in cells[1:]} - {"", _PADDING}
+    is_square = len(rows) <= max(map(len, rows), default=0)
+    return not is_square and listed <= names and len(listed) > 0.8 * len(rows)
 
 
 def holds_positions(table: Table) -> bool:

@@ -84,7 +84,9 @@ def _by_shape(tables: list[Table]) -> list[Table]:
     fixed = [t.matrix.shape[0] for t, free in zip(tables, is_free, strict=True) if not free]
     if not shapes:
         return tables
-    count = next((n for n in fixed or shapes[0] if all(n in shape for shape in shapes)), None)
+    # Two sets of embeddings also share their width, so one view at least must stay as it is.
+    heights = fixed or [shape[0] for shape in shapes]
+    count = next((n for n in heights if all(n in shape for shape in shapes)), None)
     why = f"as only they number {count or 0:,} like the samples of the other views"
     return [
         table.transposed(why) if free and count and table.matrix.shape[0] != count else table

@@ -12,6 +12,7 @@ from metricfuse.arrays import as_matrix
 from metricfuse.errors import InputError
 from metricfuse.inputs import limits, neighbors, square
 from metricfuse.inputs import sources as files
+from metricfuse.inputs.formats.images import spelt_like
 from metricfuse.inputs.ids import checked_ids, numbered
 from metricfuse.inputs.labels import matched_labels
 from metricfuse.inputs.numeric_table import numeric_table
@@ -63,18 +64,21 @@ def read_views(
     for text, kind, side, fitted in options:
         with files.reading(text):
             source = files.parse_source(text)
-            parts = files.contents(source, descriptors, kind == "neighbors" or fitted is not None)
+            parts = files.contents(
+                source, descriptors, as_lists=kind == "neighbors", is_query=fitted is not None
+            )
         for part in parts:
-            has_key = part.key is not None and (len(parts) > 1 or source.key is not None)
-            is_added = has_key and part.key != source.key
-            origin = f"{text.removesuffix(f':{source.key}')}:{part.key}" if is_added else text
+            has_key = len(parts) > 1 or source.key is not None or source.path.is_dir()
+            origin = text
+            if has_key and part.key is not None:
+                origin = f"{text.removesuffix(f':{source.key}')}:{part.key}"
             with files.reading(origin):
                 table = _interpreted(part, kind, side, fitted)
-            name = f"{source.stem}_{part.key}" if has_key else source.stem
+            name = f"{source.stem}_{part.key or source.key}" if has_key else source.stem
             is_query = fitted is not None and table.kind != "features"
             found.append(_Found(name, origin, table, is_query))
 
-    tables = with_samples_in_rows([item.table for item in found])
+    tables = with_samples_in_rows(_with_matching_image_names([item.table for item in found]))
     names = _unique_names([item.name for item in found])
     views = []
     for item, name, table in zip(found, names, tables, strict=True):
@@ -113,8 +117,8 @@ def _interpreted(
             return neighbors.lists_in_grid(part, fitted)
         part = numeric_table(part)
     table = part
-    if table.images is not None and kind not in (None, "features"):
-        raise InputError(f"images give features, so their kind cannot be {kind}")
+    if table.images is not None and kind not in (None, table.kind):
+        raise InputError(f"the kind of {table.key} is {table.kind}, not {kind}")
     if side == "columns" and not table.oriented:
         table = table.transposed("as asked")
     elif side == "rows":
@@ -145,6 +149,16 @@ def _interpreted(
     if fitted is None:
         return replace(square.square_table(table, kind), kind=kind, oriented=True)
     return replace(square.query_table(table, kind, fitted), kind=kind, oriented=True)
+
+
+def _with_matching_image_names(tables: list[Table]) -> list[Table]:
+    others = {name for table in tables if not table.images for name in table.row_names or ()}
+    return [
+        replace(table, row_names=spelt_like(table.row_names, others))
+        if others and table.images and table.row_names
+        else table
+        for table in tables
+    ]
 
 
 def _view(found: _Found) -> InputView:
