@@ -1,0 +1,117 @@
+"""Spectral clustering of neighbour lists, in memory that grows linearly with the samples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from metricfuse.clustering.kmeans import kmeans_rounds
+from metricfuse.clustering.spectrum import eigengaps, leading_spectrum
+from metricfuse.errors import InputError
+
+MOST_NEIGHBORS = 50
+MOST_SUGGESTED = 50
+# A group smaller than this is taken for outliers, unless the clusters themselves are that small.
+_SMALLEST_GROUP = 5
+# Edges below this share of a sample's weight only blur the pieces' repeated eigenvalue.
+_NEGLIGIBLE = 1e-5
+
+# Given some samples, returns a square matrix of how far apart they are.
+Separation = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Clustering:
+    labels: np.ndarray  # from 0, the largest cluster first
+    gaps: dict[int, float]  # the evidence for each number of clusters; empty if not asked for
+    suggested: int
+    n_pieces: int
+
+
+def cluster_neighbors(
+    positions: np.ndarray,
+    scores: np.ndarray,
+    n_clusters: int | None,
+    seed: int,
+    separation: Separation,
+    *,
+    suggest: bool = True,
+) -> Clustering:
+    """Cluster samples by their neighbours, best first, whose scores are zero where there is none.
+
+    Without `n_clusters`, the suggested number is used. The graph says nothing about which of its
+    pieces belong together, so `separation` is asked when there are more pieces than clusters.
+    """
+    n = len(positions)
+    if n_clusters and n_clusters > n:
+        raise InputError(f"{n} samples cannot form {n_clusters} clusters")
+    smallest = int(np.clip(n // (4 * max(n_clusters or 0, 5)), 1, _SMALLEST_GROUP))
+    graph = _graph(positions, scores, smallest)
+    n_pieces, pieces = connected_components(graph, directed=False)
+    core = np.flatnonzero(np.bincount(pieces)[pieces] >= smallest)
+    if len(core) < n / 2:
+        core = np.arange(n)
+    n_large = len(np.unique(pieces[core]))
+
+    most = min(MOST_SUGGESTED, max(n // 3, 2)) + 1 if suggest else 0
+    count = max(most, n_clusters or 0)
+    values, vectors = leading_spectrum(graph[core][:, core], pieces[core], count, seed)
+    gaps = eigengaps(values[:most]) if n_large < most else {}
+    suggested = max(gaps, key=gaps.__getitem__, default=n_large)
+    n_clusters = n_clusters or suggested
+
+    groups = n_clusters + pieces
+    if n_large < n_clusters:
+        embedding = vectors[:, :n_clusters]
+        embedding = embedding / np.linalg.norm(embedding, axis=1, keepdims=True).clip(1e-300)
+        groups[core] = kmeans_rounds(embedding, n_clusters, 1, seed)[0]
+    groups = _merged(_by_size(groups), n_clusters, graph.sum(axis=1), separation)
+    return Clustering(_by_size(groups), gaps, suggested, n_pieces)
+
+
+def _graph(positions: np.ndarray, scores: np.ndarray, smallest_group: int) -> sparse.csr_array:
+    """Each sample spreads one unit of weight, so that an outlier stays tied to its neighbours."""
+    n = len(positions)
+    width = min(MOST_NEIGHBORS, max(n // 3, 1))
+    positions, weights = positions[:, :width], scores[:, :width].astype(np.float64)
+    # With its best few edges levelled, a handful of outliers cannot close itself off.
+    cap = weights[:, [min(smallest_group, weights.shape[1]) - 1]]
+    weights = np.minimum(weights, np.where(cap > 0, cap, np.inf))
+    weights /= weights.sum(axis=1, keepdims=True).clip(1e-300)
+    rows, ranks = np.nonzero(weights > _NEGLIGIBLE)
+    edges = (rows.astype(np.int32), positions[rows, ranks].astype(np.int32))
+    directed = sparse.csr_array((weights[rows, ranks], edges), shape=(n, n))
+    return directed + directed.T
+
+
+def _merged(
+    groups: np.ndarray, n_clusters: int, degrees: np.ndarray, separation: Separation
+) -> np.ndarray:
+    """Join the smallest group to its nearest until few enough are left.
+
+    Joining the closest pair instead would tend to leave one giant cluster and some crumbs.
+    """
+    sizes = np.bincount(groups).astype(float)
+    if len(sizes) <= n_clusters:
+        return groups
+    by_degree = np.argsort(-degrees, kind="stable")
+    hubs = by_degree[np.unique(groups[by_degree], return_index=True)[1]]
+    apart = separation(hubs)
+    owner = np.arange(len(sizes))
+    for _ in range(len(sizes) - n_clusters):
+        small = sizes.argmin()
+        others = np.flatnonzero(np.isfinite(sizes))
+        others = others[others != small]
+        host = others[np.lexsort((sizes[others], apart[small, others]))[0]]
+        owner[owner == small] = host
+        sizes[host], sizes[small] = sizes[host] + sizes[small], np.inf
+    return owner[groups]
+
+
+def _by_size(groups: np.ndarray) -> np.ndarray:
+    _, first, numbers, sizes = np.unique(
+        groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.argsort(np.lexsort((first, -sizes)))[numbers]

@@ -1,0 +1,62 @@
+"""The output folder: files arrive together at the end, and replace only our own."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from metricfuse.errors import InputError
+
+CONFIG_START = "# Written by `metricfuse fuse`"
+# What the first bytes of each file hold if metricfuse wrote it.
+_SIGNATURES = {
+    "neighbors.tsv": b"id\trank\tneighbor\tscore\n",
+    "clusters.tsv": b"id\tcluster\n",
+    "views.tsv": b"view\tweight\t",
+    "report.html": b'<meta name="generator" content="metricfuse',
+    "config.yaml": CONFIG_START.encode(),
+    "model.npz": b"format_version.npy",
+}
+FUSE_FILES = tuple(_SIGNATURES)
+QUERY_FILES = ("neighbors.tsv", "clusters.tsv")
+
+
+@contextmanager
+def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterator[Path]:
+    """Yield a folder to write `names` in. They move to `folder` only if the block succeeds."""
+    _refuse_damage(folder, names, inputs)
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".metricfuse-", dir=folder) as stage:
+            yield Path(stage)
+            for name in names:
+                Path(stage, name).replace(folder / name)
+    except BaseException:
+        for path in created:
+            if path.is_dir() and not any(path.iterdir()):
+                path.rmdir()
+        raise
+
+
+def _refuse_damage(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out {folder} is a file; name a folder")
+    read = {os.path.realpath(file) for file in inputs}
+    for path in (folder / name for name in names):
+        if os.path.realpath(path) in read:
+            raise InputError(f"the results would replace the input {path}; choose another --out")
+        if path.exists() and not _is_ours(path):
+            raise InputError(
+                f"{path} exists and was not written by metricfuse; move it or choose another --out"
+            )
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        found = _SIGNATURES[path.name] in file.read(200)
+    # A table of clusters with that header is common enough, so it counts only beside its sibling.
+    return found and (path.name != "clusters.tsv" or _is_ours(path.with_name("neighbors.tsv")))

@@ -1,0 +1,72 @@
+"""What a run asks of one view, whichever kind it is."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from metricfuse.distances.pairwise import pairwise_distances
+from metricfuse.fusion.partial import PartialView
+from metricfuse.graph.neighbors import top_neighbors
+from metricfuse.graph.views import View
+from metricfuse.own.neighbors import Neighbors, compacted
+
+
+def with_distances(partial: PartialView) -> PartialView:
+    """Features replaced by their distances, for a view that is used several times."""
+    view = partial.view
+    if view.holds_features:
+        view = View(pairwise_distances(view.matrix, metric=view.metric), "precomputed")
+    return PartialView(view, partial.rows)
+
+
+def nearest(
+    partial: PartialView, n_samples: int, count: int, n_neighbors: int
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Each sample's nearest in this view alone, as positions among all samples, padded with -1.
+
+    If the view has distances, also its own samples' mean distance to their `n_neighbors` nearest.
+    """
+    view, scales = with_distances(partial).view, None
+    if view.metric == "neighbors":
+        lists = view.matrix
+    elif view.metric == "similarity":
+        lists = Neighbors.from_similarities(view.matrix, count).positions
+    else:
+        lists = top_neighbors(view.matrix, max(count, n_neighbors), is_distance=True)
+        scales = np.take_along_axis(view.matrix, lists[:, :n_neighbors], axis=1).mean(axis=1)
+    lists = lists[:, :count]
+    positions = np.full((n_samples, count), -1, np.int32)
+    positions[partial.rows, : lists.shape[1]] = np.where(lists >= 0, partial.rows[lists], -1)
+    return positions, scales
+
+
+def restricted(partial: PartialView, samples: np.ndarray) -> PartialView:
+    """The view of only the given samples, which are in ascending order."""
+    view, kept = partial.view, np.flatnonzero(np.isin(partial.rows, samples))
+    if view.holds_features:
+        matrix = view.matrix[kept]
+    elif view.metric == "neighbors":
+        renumbered = np.full(view.n_samples + 1, -1)  # The last place serves the padding.
+        renumbered[kept] = np.arange(len(kept))
+        lists = renumbered[view.matrix[kept]]
+        matrix = compacted(lists, lists >= 0)
+    else:
+        matrix = view.matrix[np.ix_(kept, kept)]
+    return PartialView(View(matrix, view.metric), np.searchsorted(samples, partial.rows[kept]))
+
+
+def separation(views: Sequence[PartialView], samples: np.ndarray) -> np.ndarray:
+    """The distances between some samples, in units of each view's mean; 1 where none is known."""
+    order = np.argsort(samples)
+    total, counts = np.zeros((2, len(samples), len(samples)))
+    for partial in views:
+        part = restricted(partial, samples[order])
+        if len(part.rows) < 2 or part.view.metric == "neighbors":
+            continue
+        matrix = with_distances(part).view.matrix
+        if part.view.metric == "similarity":
+            matrix = matrix.max() - matrix
+        pairs = np.ix_(order[part.rows], order[part.rows])
+        total[pairs] += matrix / (matrix.mean() or 1)
+        counts[pairs] += 1
+    return np.divide(total, counts, out=np.ones_like(total), where=counts > 0)

@@ -1,0 +1,46 @@
+"""Progress and warnings on the terminal."""
+
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Progress:
+    """Announces each step, with the time since the start."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+
+    def __call__(self, step: str) -> None:
+        tell(f"[{time.monotonic() - self._started:5.1f} s] {step}")
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """Names from files could hold escape codes that a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Yield a list that receives each distinct warning, which is still shown as before."""
+    collected: list[str] = []
+    show = warnings.showwarning
+
+    def collect(message: Warning | str, *details: object) -> None:
+        if str(message) not in collected:
+            collected.append(str(message))
+            show(message, *details)  # type: ignore[arg-type]
+
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = collect  # type: ignore[assignment]
+        yield collected

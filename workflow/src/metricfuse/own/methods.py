@@ -1,0 +1,101 @@
+"""The methods of `metricfuse fuse`. Each imports its code when called, so `--help` is quick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from metricfuse.fusion.partial import PartialView
+    from metricfuse.graph.affinity import Graph
+    from metricfuse.own.job import FusionJob
+
+# The width of the heat kernel, as in the cross diffusion paper.
+MU = 0.36
+
+
+@dataclass(frozen=True)
+class Fused:
+    affinity: Any  # n x n, dense or sparse; row i ranks the other samples for sample i
+    weights: Sequence[float] | None = None  # each view's say, if they are not equal
+    convergence: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    # Takes the views, the number of samples, and the job with a K that suits that number.
+    fuse: Callable[[Sequence[PartialView], int, FusionJob], Fused]
+    # Its peak memory in n x n float32 matrices: a fixed number, and so many for each view.
+    matrices: tuple[float, float]
+    fewest_views: int = 1
+
+    def bytes_needed(self, n_samples: int, n_views: int, *, complete: bool) -> float:
+        fixed, per_view = self.matrices
+        return 4 * n_samples**2 * (fixed + (per_view + (not complete)) * n_views)
+
+
+def _crdp(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    from metricfuse.fusion.crdp import CrossDiffusion
+
+    matrices, metrics = _completed(views, n, job)
+    fitted = CrossDiffusion(job.n_neighbors, MU, metric=metrics).fit(matrices)
+    return Fused(fitted.affinity_, convergence=fitted.convergence_.tolist())
+
+
+def _snf(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    from metricfuse.fusion.snf import SimilarityNetworkFusion
+
+    matrices, metrics = _completed(views, n, job)
+    fitted = SimilarityNetworkFusion(job.snf_rule, job.n_neighbors, metric=metrics).fit(matrices)
+    return Fused(fitted.affinity_, convergence=fitted.convergence_.tolist())
+
+
+def _sum(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    graphs = _graphs(views, n, job)
+    return Fused(sum(graph.weights for graph in graphs) / len(graphs))
+
+
+def _dm(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    from metricfuse.fusion.diffusion_maps import diffusion_maps
+
+    return Fused(diffusion_maps(_graphs(views, n, job)))
+
+
+def _cot(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    from metricfuse.fusion.cotransduction import cotransduction
+
+    return Fused(cotransduction(_graphs(views, n, job)))
+
+
+def _bco(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    from metricfuse.fusion.bayesian_cotraining import bayesian_cotraining
+
+    return Fused(bayesian_cotraining(_graphs(views, n, job)))
+
+
+def _completed(views: Sequence[PartialView], n: int, job: FusionJob) -> tuple[list[Any], list[str]]:
+    from metricfuse.fusion.partial import completed_views
+
+    completed = completed_views(views, n, job.n_neighbors, MU)
+    return [view.matrix for view in completed], [view.metric for view in completed]
+
+
+def _graphs(views: Sequence[PartialView], n: int, job: FusionJob) -> list[Graph]:
+    from metricfuse.fusion.partial import completed_views
+
+    return [
+        view.graph(job.n_neighbors, MU) for view in completed_views(views, n, job.n_neighbors, MU)
+    ]
+
+
+METHODS = {
+    "crdp": Method("cross diffusion", _crdp, (3.5, 0.5)),
+    "snf": Method("similarity network fusion", _snf, (4, 1), fewest_views=2),
+    "sum": Method("the mean of the similarities", _sum, (2, 1)),
+    "dm": Method("diffusion maps", _dm, (6, 1)),
+    "cot": Method("co-transduction", _cot, (2, 1), fewest_views=2),
+    "bco": Method("Bayesian co-training", _bco, (4, 1)),
+}
+DEFAULT_METHOD = "crdp"

@@ -1,0 +1,117 @@
+"""Two questions that take further fusions to answer: does K matter, and does fusion help?"""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score
+from tqdm import tqdm
+
+from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, cluster_neighbors
+from metricfuse.fusion.partial import PartialView
+from metricfuse.own import geometry
+from metricfuse.own.agreement import overlap
+from metricfuse.own.job import FusionJob
+from metricfuse.own.methods import METHODS
+from metricfuse.own.neighbors import Neighbors
+
+# K means something else in a subsample, so larger runs go without that check.
+MOST_SAMPLES = 2500
+_HELD_OUT_SAMPLES = 1000
+_MOST_HELD_OUT = 8
+_FEWEST_SAMPLES = 20
+
+
+def other_neighbor_counts(
+    views: Sequence[PartialView], job: FusionJob, positions: np.ndarray, clusters: np.ndarray
+) -> list[dict[str, Any]]:
+    """How much of the result survives halving and doubling K."""
+    n = len(clusters)
+    counts = [k for k in (job.n_neighbors // 2, 2 * job.n_neighbors) if 2 <= k < n]
+    results = []
+    for count in counts if _FEWEST_SAMPLES <= n <= MOST_SAMPLES else ():
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            other = _fused(views, n, replace(job, n_neighbors=count))
+            regrouped = cluster_neighbors(
+                other.positions,
+                other.scores,
+                int(clusters.max()) + 1,
+                job.seed,
+                lambda samples: geometry.separation(views, samples),
+                suggest=False,
+            )
+        results.append(
+            {
+                "n_neighbors": count,
+                "neighbors_kept": overlap(positions, other.positions).share,
+                "ari": adjusted_rand_score(clusters, regrouped.labels),
+            }
+        )
+    return results
+
+
+def held_out_views(views: Sequence[PartialView], n: int, job: FusionJob) -> list[dict[str, Any]]:
+    """Hide each view, and predict its neighbours from each other view and from their fusion.
+
+    A fusion trivially agrees with the views that went into it; a hidden view is a fair judge.
+    """
+    # A subsample would leave a neighbour list with hardly any entries.
+    has_lists = any(partial.view.metric == "neighbors" for partial in views)
+    if len(views) < 3 or (has_lists and n > MOST_SAMPLES):
+        return []
+    samples = np.arange(n if has_lists else min(n, _HELD_OUT_SAMPLES))
+    parts = [geometry.restricted(partial, samples) for partial in views]
+    parts_by_view = {
+        number: geometry.with_distances(part)
+        for number, part in enumerate(parts)
+        if len(part.rows) >= _FEWEST_SAMPLES
+    }
+    results = []
+    hidden_views = list(parts_by_view)[:_MOST_HELD_OUT] if len(parts_by_view) >= 3 else []
+    for hidden in tqdm(hidden_views, "Hiding each view", delay=3, leave=False, disable=None):
+        others = [number for number in parts_by_view if number != hidden]
+        covered = np.unique(np.concatenate([parts_by_view[number].rows for number in others]))
+        kept = {number: geometry.restricted(p, covered) for number, p in parts_by_view.items()}
+        if len(kept[hidden].rows) < _FEWEST_SAMPLES:
+            continue
+        size = len(covered)
+        lists = {v: geometry.nearest(kept[v], size, MOST_NEIGHBORS, 1)[0] for v in others}
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            smaller = replace(job, n_neighbors=min(job.n_neighbors, size - 1))
+            fused = _fused([kept[number] for number in others], size, smaller).positions
+            judge = _neighborhoods(kept[hidden], size, smaller)
+        singles = {v: overlap(lists[v], judge, MOST_NEIGHBORS).above_chance for v in others}
+        singles = {v: score for v, score in singles.items() if np.isfinite(score)}
+        if singles:
+            best = max(singles, key=singles.__getitem__)
+            results.append(
+                {
+                    "view": hidden,
+                    "samples": size,
+                    "best_view": best,
+                    "best": singles[best],
+                    "mean": float(np.mean(list(singles.values()))),
+                    "fused": overlap(fused, judge, MOST_NEIGHBORS).above_chance,
+                }
+            )
+    return results
+
+
+def _neighborhoods(partial: PartialView, n: int, job: FusionJob) -> np.ndarray:
+    """A view's lists after diffusing over itself.
+
+    Its plain nearest are a poor judge: they reward listing the hubs that all views share.
+    """
+    size = len(partial.rows)
+    alone = replace(job, method="crdp", n_neighbors=min(job.n_neighbors, size - 1))
+    lists = _fused([PartialView(partial.view, np.arange(size))], size, alone).positions
+    positions = np.full((n, lists.shape[1]), -1)
+    positions[partial.rows] = np.where(lists >= 0, partial.rows[lists], -1)
+    return positions
+
+
+def _fused(views: Sequence[PartialView], n: int, job: FusionJob) -> Neighbors:
+    affinity = METHODS[job.method].fuse(views, n, job).affinity
+    return Neighbors.from_similarities(affinity, MOST_NEIGHBORS)

@@ -1,0 +1,77 @@
+"""Two-dimensional maps of neighbour graphs, at a cost that hardly grows with the graph."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from metricfuse.own.neighbors import Neighbors
+
+_DEGREE = 10
+_EPOCHS = 150
+_REPELLED = 12
+_SMOOTHING_STEPS = 40
+
+
+def landmark_graph(positions: np.ndarray, n_landmarks: int) -> tuple[np.ndarray, np.ndarray]:
+    """The lists of the first samples among themselves, and the landmark nearest to each sample.
+
+    Few of a large graph's edges join two landmarks, so each landmark takes over the edges of the
+    samples around it. A sample that no path joins to a landmark gets -1.
+    """
+    n = len(positions)
+    if n <= n_landmarks:
+        return positions[:, :_DEGREE], np.arange(n)
+    graph = Neighbors.from_ranks(positions[:, :_DEGREE], _DEGREE).as_matrix(n).tocoo()
+    rows, columns = graph.row.astype(np.int32), graph.col.astype(np.int32)
+    lengths = sparse.csr_array((1 / graph.data, (rows, columns)), shape=(n, n))
+    landmarks = np.arange(n_landmarks)
+    cells = dijkstra(lengths, False, landmarks, return_predecessors=True, min_only=True)[2]
+    cells = np.maximum(cells, -1)
+    reached = cells[rows] >= 0
+    edges = (graph.data[reached], (cells[rows[reached]], cells[columns[reached]]))
+    merged = sparse.csr_array(edges, shape=(n_landmarks, n_landmarks))
+    return Neighbors.from_similarities(merged + merged.T, _DEGREE).positions, cells
+
+
+def layout(positions: np.ndarray, seed: int) -> np.ndarray:
+    """Points x + iy in the unit square, NaN for samples with no neighbours.
+
+    Neighbours attract and random pairs repel, under the heavy-tailed kernel of t-SNE and UMAP.
+    All points move at once, which takes a fraction of the time of those packages.
+    """
+    random = np.random.default_rng(seed)
+    placed = np.flatnonzero(positions[:, 0] >= 0)
+    result = np.full(len(positions), np.nan, complex)
+    if len(placed) < 2:
+        return result
+    graph = Neighbors.from_ranks(positions, _DEGREE).as_matrix(len(positions))[placed][:, placed]
+    graph = (graph + graph.T + 1e-3 * sparse.eye_array(len(placed))).tocsr()
+    walk = (sparse.diags_array(1 / graph.sum(axis=1)) @ graph).tocoo()
+    points = _smooth_start(walk.tocsr(), random)
+    starts = np.searchsorted(walk.row, np.arange(len(points)))
+    for rate in np.linspace(1, 0, _EPOCHS, endpoint=False):
+        along = points[walk.col] - points[walk.row]
+        pull = np.add.reduceat(walk.data * along / (1 + _squares(along)), starts)
+        away = points - points[random.integers(len(points), size=(_REPELLED, len(points)))]
+        squares = _squares(away)
+        push = (away / ((0.05 + squares) * (1 + squares))).mean(axis=0)
+        points += 1.5 * rate * (pull + 3 * push)
+    points -= (
+        complex(points.real.min() + points.real.max(), points.imag.min() + points.imag.max()) / 2
+    )
+    result[placed] = points / (max(np.ptp(points.real), np.ptp(points.imag)) or 1) + 0.5 + 0.5j
+    return result
+
+
+def _smooth_start(walk: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
+    """Noise, diffused until neighbours lie together. A rough start tears clusters apart."""
+    start = random.normal(size=(walk.shape[0], 2))
+    for _ in range(_SMOOTHING_STEPS):
+        start = (start + 3 * (walk @ start)) / 4
+        start = np.linalg.qr(start - start.mean(axis=0))[0]
+    start = 3 * start * np.sqrt(len(start)) + 0.05 * random.normal(size=start.shape)
+    return start[:, 0] + 1j * start[:, 1]
+
+
+def _squares(vectors: np.ndarray) -> np.ndarray:
+    return vectors.real**2 + vectors.imag**2

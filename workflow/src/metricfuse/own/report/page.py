@@ -1,0 +1,126 @@
+"""Write the report of a fusion. It needs neighbour lists only, whatever the method was."""
+
+import math
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from metricfuse import __version__
+from metricfuse.io.atomic import write_text
+from metricfuse.own import agreement, refits
+from metricfuse.own.config import config_text
+from metricfuse.own.evidence import Evidence
+from metricfuse.own.labels import Labels
+from metricfuse.own.messages import counted
+from metricfuse.own.methods import METHODS
+from metricfuse.own.model import Model
+from metricfuse.own.report import pictures
+from metricfuse.own.report.explorer import explorer_data, maps
+from metricfuse.own.scores import Score, label_scores
+from metricfuse.own.tables import view_rows
+
+_PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
+_MOST_CLUSTERS_LISTED = 40
+_MOST_CURVES = 7
+
+
+def write_report(
+    path: Path, model: Model, evidence: Evidence, labels: Labels | None
+) -> list[Score]:
+    """Returns the scores against the labels, if there are any."""
+    seed = evidence.entry["seed"]
+    names, classes = (labels.names, labels.classes) if labels else ([], None)
+    scores = [] if classes is None else label_scores(model, evidence.view_neighbors, classes, seed)
+    lists = [model.neighbors.positions, *evidence.view_neighbors]
+    points, order = maps(lists, model.clusters, seed)
+    sizes = np.bincount(model.clusters)
+    views_held = np.bincount(np.concatenate([view.rows for view in model.views]))
+    page = _template().render(
+        model=model,
+        evidence=evidence,
+        method=METHODS[model.method].title,
+        depth=agreement.DEPTH,
+        shown=points.shape[1],
+        sizes=sizes.tolist(),
+        incomplete=int((views_held < len(model.views)).sum()),
+        most_refitted=refits.MOST_SAMPLES,
+        views=view_rows(model, evidence.view_neighbors),
+        notes=[*evidence.notes, *(labels.notes if labels else ())],
+        scores=scores,
+        overlaps=agreement.overlaps(lists),
+        unrelated=agreement.unrelated_views(evidence.view_neighbors),
+        held_out_means=[
+            np.mean([row[key] for row in evidence.held_out_views] or 0)
+            for key in ("fused", "mean", "best")
+        ],
+        clusters=_cluster_rows(model, lists, names, classes),
+        runners_up=[k + 2 for k in np.argsort(-np.array(evidence.gaps), kind="stable")[1:3]],
+        heat_maps=[pictures.heat_map(positions, order) for positions in lists],
+        charts=_charts(model, evidence),
+        config=config_text(evidence.entry, labels.source if labels else None),
+        versions={
+            "metricfuse": __version__,
+            "Python": platform.python_version(),
+            **{package: version(package) for package in _PACKAGES},
+        },
+        data=explorer_data(model, lists, points, classes, evidence.images)
+        | {"labels": names, "sizes": sizes.tolist()},
+    )
+    write_text(path, page)
+    return scores
+
+
+def _template() -> Any:
+    environment = Environment(
+        loader=PackageLoader("metricfuse.own.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters["counted"] = counted
+    environment.filters["percent"] = lambda x: f"{round(100 * x)}%" if np.isfinite(x) else ""
+    environment.tests["finite"] = math.isfinite
+    return environment.get_template("fusion.html")
+
+
+def _cluster_rows(
+    model: Model, lists: list[np.ndarray], names: list[str], classes: np.ndarray | None
+) -> list[dict[str, Any]]:
+    support = np.array([agreement.cluster_support(view, model.clusters) for view in lists[1:]])
+    rows = []
+    for cluster, size in enumerate(np.bincount(model.clusters)[:_MOST_CLUSTERS_LISTED]):
+        labels = []
+        if classes is not None:
+            counts = np.bincount(classes[(model.clusters == cluster) & (classes >= 0)])
+            commonest = np.argsort(-counts, kind="stable")[:3]
+            labels = [(names[number], counts[number]) for number in commonest if counts[number]]
+        rows.append({"size": size, "support": support[:, cluster], "labels": labels})
+    return rows
+
+
+def _charts(model: Model, evidence: Evidence) -> dict[str, str]:
+    curves = {
+        view.name[:30]: 100 * agreement.share_inside_by_rank(positions, model.clusters)
+        for view, positions in zip(
+            model.views[:_MOST_CURVES], evidence.view_neighbors, strict=False
+        )
+    }
+    charts = {
+        "depth": pictures.line_chart(
+            curves, "Rank of the neighbour", "In the same cluster (%)", mark=model.n_neighbors
+        )
+    }
+    if evidence.gaps:
+        used = int(model.clusters.max()) + 1
+        charts["gaps"] = pictures.gap_chart(evidence.gaps, evidence.suggested, used)
+    if evidence.convergence:
+        charts["convergence"] = pictures.line_chart(
+            {"": evidence.convergence}, "Step", "Difference", log_y=min(evidence.convergence) > 0
+        )
+    return charts

@@ -1,0 +1,142 @@
+"""From a job's views to its model and tables."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, cluster_neighbors
+from metricfuse.errors import InputError
+from metricfuse.inputs.sources import parse_source
+from metricfuse.memory import require_memory
+from metricfuse.own import geometry, refits, tables
+from metricfuse.own.agreement import unrelated_views
+from metricfuse.own.evidence import Evidence
+from metricfuse.own.job import FusionJob
+from metricfuse.own.loading import Loaded
+from metricfuse.own.messages import collected_warnings, counted
+from metricfuse.own.methods import METHODS, MU
+from metricfuse.own.model import Model, save_model
+from metricfuse.own.neighbors import Neighbors
+
+_FEWEST_SAMPLES = 3
+# For each listed neighbour: the fusion's list, and the graph made of it for clustering.
+_BYTES_PER_NEIGHBOR = 40
+
+
+def fuse_views(
+    loaded: Loaded, job: FusionJob, progress: Callable[[str], None]
+) -> tuple[Model, Evidence]:
+    with collected_warnings() as warned:
+        n = len(loaded.ids)
+        job = _fitted_to(loaded, job)
+        tables.warn_of_formulas([*loaded.ids, *(view.name for view in loaded.views)])
+        views = [view.partial for view in loaded.views]
+        if n <= refits.MOST_SAMPLES:
+            views = [geometry.with_distances(view) for view in views]
+
+        progress(f"Fusing {counted(len(views), 'view')} of {n:,} samples by {job.method}")
+        fused = METHODS[job.method].fuse(views, n, job)
+        neighbors = Neighbors.from_similarities(fused.affinity, max(job.top, MOST_NEIGHBORS))
+        fused = replace(fused, affinity=None)  # Frees its memory for the next step.
+
+        progress("Finding each view's own neighbours")
+        width = min(MOST_NEIGHBORS, n - 1)
+        alone = [geometry.nearest(view, n, width, job.n_neighbors) for view in views]
+        view_neighbors = np.array([positions for positions, _ in alone])
+        neighbors.top_up(list(view_neighbors))
+        for number in unrelated_views(view_neighbors):
+            warnings.warn(
+                f"{loaded.views[number].name} agrees with no other view beyond chance; "
+                "check that its rows carry the right IDs",
+                stacklevel=2,
+            )
+
+        progress("Clustering")
+        apart = partial(geometry.separation, views)
+        found = cluster_neighbors(
+            neighbors.positions, neighbors.scores, job.clusters, job.seed, apart
+        )
+        _warn_of_pieces(found.n_pieces, int(found.labels.max()) + 1)
+
+        progress("Checking the result")
+        other_counts = refits.other_neighbor_counts(views, job, neighbors.positions, found.labels)
+        held_out = refits.held_out_views(views, n, job)
+
+    weights = fused.weights or [1 / len(views)] * len(views)
+    model = Model(
+        ids=loaded.ids,
+        sources=[parse_source(source.file).stem for source in job.views],
+        views=[
+            view.fitted(weight, scales)
+            for view, weight, (_, scales) in zip(loaded.views, weights, alone, strict=True)
+        ],
+        neighbors=neighbors,
+        clusters=found.labels.astype(np.int32),
+        method=job.method,
+        n_neighbors=job.n_neighbors,
+        mu=MU,
+        top=job.top,
+        descriptors=loaded.descriptors(),
+    )
+    evidence = Evidence(
+        view_neighbors=view_neighbors,
+        entry=loaded.pinned(job).entry(),
+        warnings=[*loaded.warnings, *warned],
+        notes=loaded.notes,
+        convergence=list(fused.convergence),
+        gaps=list(found.gaps.values()),
+        suggested=found.suggested,
+        other_neighbor_counts=other_counts,
+        held_out_views=held_out,
+        images=loaded.images(),
+    )
+    return model, evidence
+
+
+def write_results(folder: Path, model: Model, evidence: Evidence) -> None:
+    """Everything that labels have no part in."""
+    tables.write_samples(folder, model.ids, model.neighbors, model.ids, model.clusters, model.top)
+    tables.write_views(folder, model, evidence.view_neighbors)
+    save_model(model, folder / "model.npz")
+
+
+def _fitted_to(loaded: Loaded, job: FusionJob) -> FusionJob:
+    """Refuse a job that cannot be done, before any n x n work, and lower K if need be."""
+    n, n_views, method = len(loaded.ids), len(loaded.views), METHODS[job.method]
+    smallest = min(loaded.views, key=lambda view: len(view.partial.rows))
+    if len(smallest.partial.rows) < _FEWEST_SAMPLES:
+        raise InputError(
+            f"{smallest.name} holds {counted(len(smallest.partial.rows), 'sample')}, "
+            f"and a view needs at least {_FEWEST_SAMPLES}"
+        )
+    if job.clusters and job.clusters > n:
+        raise InputError(f"{n} samples cannot form {job.clusters} clusters")
+    if n_views < method.fewest_views:
+        raise InputError(f"{job.method} needs at least {method.fewest_views} views, got {n_views}")
+    complete = len(smallest.partial.rows) == n
+    listed = _BYTES_PER_NEIGHBOR * n * min(max(job.top, MOST_NEIGHBORS), n)
+    require_memory(
+        method.bytes_needed(n, n_views, complete=complete) + listed,
+        f"fusing {counted(n_views, 'view')} of {n:,} samples by {job.method}",
+    )
+    if job.n_neighbors < n:
+        return job
+    # With K near n, every sample would diffuse to every other, and all structure would wash out.
+    lowered = max(n // 3, 2)
+    warnings.warn(
+        f"K = {job.n_neighbors} is too many for {n} samples; using {lowered}", stacklevel=2
+    )
+    return replace(job, n_neighbors=lowered)
+
+
+def _warn_of_pieces(n_pieces: int, n_clusters: int) -> None:
+    if n_pieces == 1:
+        return
+    message = f"the fused graph falls into {n_pieces} separate pieces"
+    if n_pieces > n_clusters:
+        message += f"; to make {counted(n_clusters, 'cluster')}, small ones joined their nearest"
+    warnings.warn(f"{message}. A larger K may link them", stacklevel=2)

@@ -1,0 +1,45 @@
+"""A finished run as a few lines for the terminal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from metricfuse.own.agreement import DEPTH
+from metricfuse.own.evidence import Evidence
+from metricfuse.own.messages import counted, printable
+from metricfuse.own.model import Model
+from metricfuse.own.scores import Score
+
+_MOST_SIZES = 12
+
+
+def summary(model: Model, evidence: Evidence, scores: Sequence[Score], report: Path) -> str:
+    sizes = np.bincount(model.clusters)
+    held = np.bincount(np.concatenate([view.rows for view in model.views]))
+    lacking = int((held < len(model.views)).sum())
+    views = [["view", "samples", "weight", "compared by"]]
+    for view in model.views:
+        how = f"{view.metric}, scaling {view.scaling}" if view.metric else view.kind
+        views.append([view.name, str(len(view.rows)), f"{view.weight:.2f}", how])
+    lines = [
+        f"\nFused {counted(len(model.views), 'view')} of {len(model.ids):,} samples by "
+        f"{model.method}." + (f" Samples that lack a view: {lacking:,}." if lacking else ""),
+        *_aligned(views),
+        f"Clusters: {len(sizes)} (the data suggest {evidence.suggested}), "
+        f"of sizes {cluster_sizes(sizes)}.",
+    ]
+    if scores:
+        table = [["Against the labels", "samples", f"precision at {DEPTH}", "NMI"]]
+        table += [[s.title, str(s.samples), f"{s.precision:.1f}", f"{s.nmi:.1f}"] for s in scores]
+        lines += _aligned(table)
+    return printable("\n".join([*lines, f"Report: {report}"]))
+
+
+def cluster_sizes(sizes: np.ndarray) -> str:
+    return ", ".join(map(str, sizes[:_MOST_SIZES])) + (", ..." if len(sizes) > _MOST_SIZES else "")
+
+
+def _aligned(table: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]

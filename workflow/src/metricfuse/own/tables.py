@@ -1,0 +1,86 @@
+"""The result tables. Rows are sorted by ID, so they do not depend on the order of the input."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from metricfuse.io.tables import write_table
+from metricfuse.own.agreement import overlap, overlaps
+from metricfuse.own.model import Model
+from metricfuse.own.neighbors import Neighbors
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!\d*\.?\d*$))")
+
+
+def write_samples(
+    folder: Path,
+    ids: Sequence[str],
+    neighbors: Neighbors,
+    neighbor_ids: Sequence[str],
+    clusters: np.ndarray,
+    top: int,
+) -> None:
+    """Write neighbors.tsv and clusters.tsv."""
+    order = id_order(ids)
+    write_table(
+        folder / "neighbors.tsv",
+        ("id", "rank", "neighbor", "score"),
+        (
+            (ids[row], rank + 1, neighbor_ids[position], f"{neighbors.scores[row, rank]:.6g}")
+            for row in order
+            for rank, position in enumerate(neighbors.positions[row, :top].tolist())
+            if position >= 0
+        ),
+    )
+    rows = ((ids[row], clusters[row] + 1) for row in order)
+    write_table(folder / "clusters.tsv", ("id", "cluster"), rows)
+
+
+def view_rows(model: Model, view_neighbors: np.ndarray) -> list[dict[str, str]]:
+    rows = []
+    table = overlaps(list(view_neighbors))
+    for number, view in enumerate(model.views):
+        others = [o.above_chance for v, o in enumerate(table[number]) if v != number and o.pairs]
+        with_fusion = overlap(view_neighbors[number], model.neighbors.positions)
+        rows.append(
+            {
+                "view": view.name,
+                "weight": f"{view.weight:.6g}",
+                "samples": str(len(view.rows)),
+                "features": "" if view.features is None else str(view.features.shape[1]),
+                "kind": view.kind,
+                "data_type": view.data_type or "",
+                "scaling": view.scaling or "",
+                "metric": view.metric or "",
+                "agreement_with_views": f"{np.mean(others):.3f}" if others else "",
+                "agreement_with_fusion": f"{with_fusion.above_chance:.3f}".replace("nan", ""),
+            }
+        )
+    return rows
+
+
+def write_views(folder: Path, model: Model, view_neighbors: np.ndarray) -> None:
+    rows = view_rows(model, view_neighbors)
+    write_table(folder / "views.tsv", list(rows[0]), (list(row.values()) for row in rows))
+
+
+def id_order(ids: Sequence[str]) -> list[int]:
+    """Sorted as people count: s2 comes before s10."""
+
+    def key(position: int) -> tuple[str, str]:
+        return re.sub("[0-9]+", lambda digits: digits[0].zfill(30), ids[position]), ids[position]
+
+    return sorted(range(len(ids)), key=key)
+
+
+def warn_of_formulas(names: Sequence[str]) -> None:
+    """An escaped ID would no longer match the user's other files, so IDs are written unchanged."""
+    if formulas := [name for name in names if _FORMULA.match(name)]:
+        warnings.warn(
+            f"a spreadsheet would run names such as {min(formulas)!r} as formulas. The tables "
+            "hold them unchanged, so import their columns as text rather than opening the files",
+            stacklevel=2,
+        )
