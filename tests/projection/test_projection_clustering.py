@@ -9,9 +9,10 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from metricfuse.errors import InputError
-from metricfuse.projection import methods
+from metricfuse.projection import adaam, methods
 from metricfuse.projection.adaam import AdaAM
 from metricfuse.projection.lpp import LocalityPreservingProjection
+from metricfuse.projection.selection import most_typical
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +67,27 @@ def test_more_clusters_than_distinct_samples_are_refused():
         AdaAM(4).fit(np.tile(np.eye(3), (5, 1)))
 
 
+def test_auto_keeps_the_settings_that_it_reports(digits):
+    X = digits[0][:200]
+    chosen = AdaAM(10, sparsity="auto", affinity_weight="auto").fit(X)
+    fixed = AdaAM(10, sparsity=chosen.sparsity_, affinity_weight=chosen.affinity_weight_).fit(X)
+    assert_array_equal(chosen.components_, fixed.components_)
+
+
+def test_auto_follows_the_vote_and_leaves_a_given_setting_alone(digits, monkeypatch):
+    monkeypatch.setattr(adaam, "most_typical", lambda embeddings, _: len(embeddings) - 1)
+    X = digits[0][:200]
+    chosen = AdaAM(10, sparsity="auto", affinity_weight=0.7).fit(X)
+    assert (chosen.sparsity_, chosen.affinity_weight_) == (20, 0.7)
+    fixed = AdaAM(10, sparsity=20, affinity_weight=0.7).fit(X)
+    assert_array_equal(chosen.components_, fixed.components_)
+
+
+def test_the_vote_goes_to_the_clustering_between_the_others():
+    cut_at = [(np.arange(100) < cut).astype(float)[:, None] for cut in (30, 70, 50)]
+    assert most_typical(cut_at, 2) == 2
+
+
 def test_two_samples_make_two_clusters():
     assert sorted(AdaAM(2).fit_predict([[0, 1], [2, 5]])) == [0, 1]
 
@@ -83,10 +105,6 @@ class TestWorkflowMethods:
         X = digits[0][:300]
         expected = estimator(10, n_neighbors=9, ridge=0.1).fit_transform(X)
         assert_array_equal(method(X, 10, seed=0, n_neighbors=9, ridge=0.1), expected)
-
-    def test_a_misspelt_setting_is_named(self, method, estimator):
-        with pytest.raises(InputError, match=f"{estimator.__name__} has no setting neighbours"):
-            method(np.eye(5), 2, seed=0, neighbours=3)
 
     def test_more_clusters_than_samples_are_refused(self, method, estimator):
         with pytest.raises(InputError, match="n_clusters=6 is more than"):

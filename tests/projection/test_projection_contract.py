@@ -134,6 +134,7 @@ def test_missing_values_are_refused(model, blobs):
         (AdaAM, "sparsity", 0.5),
         (AdaAM, "sparsity", np.inf),
         (AdaAM, "affinity_weight", 1.5),
+        (AdaAM, "affinity_weight", "automatic"),
         (AdaAM, "ridge", "1e-6"),
         (AdaAM, "reading", "slides"),
         (LocalityPreservingProjection, "n_components", True),

@@ -6,7 +6,7 @@ import numpy as np
 
 from metricfuse.parameters import require_integer, require_positive
 from metricfuse.projection.base import LinearProjection
-from metricfuse.projection.heat_kernel import heat_kernel
+from metricfuse.projection.given_graph import neighbor_graph
 from metricfuse.projection.scatter import (
     DEFAULT_RIDGE,
     Scatter,
@@ -28,7 +28,7 @@ class LocalityPreservingProjection(LinearProjection):
     n_components : int, default=2
         Dimensions of the projection.
     n_neighbors : int or None, default=None
-        Neighbours of each sample in the heat kernel. None means
+        Neighbours of each sample in the graph. None means
         round(log2(n_samples / n_components)).
     ridge : float, default=1e-6
         Directions that hold less than about this share of the total variance are held back.
@@ -57,8 +57,12 @@ class LocalityPreservingProjection(LinearProjection):
         self.n_neighbors = n_neighbors
         self.ridge = ridge
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the projection from the rows of X. `y` is ignored."""
+    def fit(self, X: Any, y: Any = None, *, affinity: Any = None) -> Self:
+        """Learn the projection from the rows of X. `y` is ignored.
+
+        `affinity`, a dense or sparse matrix of similarities between those rows, replaces the heat
+        kernel. Each sample keeps its `n_neighbors` most similar others.
+        """
         require_integer("n_components", self.n_components, 1)
         require_positive("ridge", self.ridge, allow_zero=True)
         samples = training_samples(self, X)
@@ -67,8 +71,8 @@ class LocalityPreservingProjection(LinearProjection):
         span = principal_span(samples)
         directions = np.empty((0, 0))
         if span.rank > 0:
-            heat = graph_scatter(span.points, heat_kernel(span.points, self.n_neighbors_))
-            directions = lpp_directions(heat, self.n_components, self.ridge)
+            graph = graph_scatter(span.points, neighbor_graph(span, self.n_neighbors_, affinity))
+            directions = lpp_directions(graph, self.n_components, self.ridge)
         self.mean_ = span.mean
         self.components_ = span.components(directions, self.n_components)
         return self

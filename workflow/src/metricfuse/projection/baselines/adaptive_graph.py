@@ -60,7 +60,7 @@ def nearest_on_simplex(rows: np.ndarray) -> np.ndarray:
 
 
 def projection_directions(points: np.ndarray, graph: sparse.csr_array, count: int) -> np.ndarray:
-    """The unit directions along which the graph is smoothest for their share of the total scatter."""
+    """The unit directions in which the graph is smoothest, relative to the total scatter."""
     total = points.T @ points
     roughness = points.T @ (laplacian(graph + graph.T) @ points) / 2
     return lpp_directions(Scatter(total - roughness, total, len(points)), count, DEFAULT_RIDGE)

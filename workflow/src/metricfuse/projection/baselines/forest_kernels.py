@@ -29,10 +29,10 @@ def add_shared_paths(
             continue
         shares[:] = -1
         shares[0] = 0
-        node = leaf
-        while node > 0:
-            shares[node] = totals[node]
-            node = parents[node]
+        ancestor = leaf
+        while ancestor > 0:
+            shares[ancestor] = totals[ancestor]
+            ancestor = parents[ancestor]
         for node in range(1, len(parents)):
             if shares[node] < 0:
                 shares[node] = shares[parents[node]]
