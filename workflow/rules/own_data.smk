@@ -20,7 +20,7 @@ wildcard_constraints:
 
 rule fuse_files:
     input:
-        lambda w: fusions[w.fusion].view_files(),
+        lambda w: fusions[w.fusion].views.inputs(),
     output:
         model="results/{fusion}/model.npz",
         neighbors="results/{fusion}/neighbors.tsv",
@@ -36,7 +36,7 @@ rule fuse_files:
         mem_mb=lambda w, input, attempt: fusions[w.fusion].mem_mb(input.size_mb, attempt),
     params:
         entry=lambda w: fusions[w.fusion].entry,
-        folders=lambda w: fusions[w.fusion].folder_contents(),
+        unwatched=lambda w: fusions[w.fusion].views.unwatched(),
         code=lambda w: code("fuse_files"),
     script:
         "../scripts/fuse_files.py"
@@ -47,7 +47,7 @@ rule report_fusion:
     input:
         model=rules.fuse_files.output.model,
         evidence=rules.fuse_files.output.evidence,
-        labels=lambda w: fusions[w.fusion].label_files(),
+        labels=lambda w: fusions[w.fusion].label_files.inputs(),
     output:
         report("results/{fusion}/report.html", category="{fusion}"),
     log:
@@ -59,6 +59,7 @@ rule report_fusion:
         mem_mb=lambda w, input, attempt: fusions[w.fusion].mem_mb(input.size_mb, attempt),
     params:
         labels=lambda w: fusions[w.fusion].labels,
+        unwatched=lambda w: fusions[w.fusion].label_files.unwatched(),
         code=lambda w: code("report_fusion"),
         templates=lambda w: content_hash(*(files("metricfuse.own.report") / "templates").iterdir()),
     script:

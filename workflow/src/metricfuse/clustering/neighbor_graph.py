@@ -17,6 +17,7 @@ MOST_SUGGESTED = 50
 _SMALLEST_GROUP = 5
 # Edges below this share of a sample's weight only blur the pieces' repeated eigenvalue.
 _NEGLIGIBLE = 1e-5
+_CLEAR = 0.8
 
 # Given some samples, returns a square matrix of how far apart they are.
 Separation = Callable[[np.ndarray], np.ndarray]
@@ -27,6 +28,7 @@ class Clustering:
     labels: np.ndarray  # from 0, the largest cluster first
     gaps: dict[int, float]  # the evidence for each number of clusters; empty if not asked for
     suggested: int
+    is_clear: bool  # whether that many clusters are much easier to cut apart than one more
     n_pieces: int
 
 
@@ -60,6 +62,7 @@ def cluster_neighbors(
     values, vectors = leading_spectrum(graph[core][:, core], pieces[core], count, seed)
     gaps = eigengaps(values[:most]) if n_large < most else {}
     suggested = max(gaps, key=gaps.__getitem__, default=n_large)
+    is_clear = not gaps or bool(1 - values[suggested - 1] < _CLEAR * (1 - values[suggested]))
     n_clusters = n_clusters or suggested
 
     groups = n_clusters + pieces
@@ -68,7 +71,7 @@ def cluster_neighbors(
         embedding = embedding / np.linalg.norm(embedding, axis=1, keepdims=True).clip(1e-300)
         groups[core] = kmeans_rounds(embedding, n_clusters, 1, seed)[0]
     groups = _merged(_by_size(groups), n_clusters, graph.sum(axis=1), separation)
-    return Clustering(_by_size(groups), gaps, suggested, n_pieces)
+    return Clustering(_by_size(groups), gaps, suggested, is_clear, n_pieces)
 
 
 def _graph(positions: np.ndarray, scores: np.ndarray, smallest_group: int) -> sparse.csr_array:

@@ -40,10 +40,11 @@ def leading_spectrum(
 def eigengaps(eigenvalues: np.ndarray) -> dict[int, float]:
     """The evidence for each number of clusters from 2 up: the step to the next eigenvalue.
 
-    Steps are taken between the square roots of the Laplacian's eigenvalues. Along one unbroken
-    cloud those are about evenly spaced, while plain steps keep growing and favour large numbers.
+    Steps are taken between powers of the Laplacian's eigenvalues. Plain steps keep growing along
+    one unbroken cloud, and so cut it up; steps between square roots do not, but they let the one
+    tightest group hide all others. The power lies midway.
     """
-    steps = np.diff(np.sqrt(np.maximum(1 - eigenvalues, 0)))
+    steps = np.diff(np.maximum(1 - eigenvalues, 0) ** 0.75)
     return dict(enumerate(steps[1:].tolist(), start=2))
 
 

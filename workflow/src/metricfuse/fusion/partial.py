@@ -16,6 +16,7 @@ _TINY = float(np.finfo(np.float32).tiny)
 class PartialView:
     view: View
     rows: np.ndarray  # for each of its samples, the position among all samples; ascending
+    is_euclidean: bool = False  # also after its features have been replaced by their distances
 
 
 def completed_views(

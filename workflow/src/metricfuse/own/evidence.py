@@ -19,6 +19,7 @@ class Evidence:
     convergence: list[float]
     gaps: list[float]  # the evidence for 2, 3, ... clusters
     suggested: int
+    is_clear: bool
     other_neighbor_counts: list[dict[str, Any]]
     held_out_views: list[dict[str, Any]]
     images: list[str | None] | None  # the image file of each sample

@@ -1,6 +1,7 @@
 """What a run asks of one view, whichever kind it is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def with_distances(partial: PartialView) -> PartialView:
     view = partial.view
     if view.holds_features:
         view = View(pairwise_distances(view.matrix, metric=view.metric), "precomputed")
-    return PartialView(view, partial.rows)
+    return replace(partial, view=view)
 
 
 def nearest(
@@ -52,7 +53,8 @@ def restricted(partial: PartialView, samples: np.ndarray) -> PartialView:
         matrix = compacted(lists, lists >= 0)
     else:
         matrix = view.matrix[np.ix_(kept, kept)]
-    return PartialView(View(matrix, view.metric), np.searchsorted(samples, partial.rows[kept]))
+    rows = np.searchsorted(samples, partial.rows[kept])
+    return replace(partial, view=View(matrix, view.metric), rows=rows)
 
 
 def separation(views: Sequence[PartialView], samples: np.ndarray) -> np.ndarray:

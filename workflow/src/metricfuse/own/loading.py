@@ -16,7 +16,7 @@ from metricfuse.inputs.sources import parse_source
 from metricfuse.inputs.view import InputView
 from metricfuse.own.config import absolute
 from metricfuse.own.job import FusionJob, Source
-from metricfuse.own.messages import collected_warnings, counted
+from metricfuse.own.messages import collected_warnings, counted, grouped_notes
 from metricfuse.own.model import FittedView
 
 _METRIC_OF_KIND = {"distance": "precomputed", "similarity": "similarity", "neighbors": "neighbors"}
@@ -104,11 +104,10 @@ def _ready_views(job: FusionJob) -> tuple[list[str], list[ReadyView], list[str]]
     joined = join_views(read, seed=job.seed)
     owners = _owners(job.views, read)
     views: list[ReadyView] = []
-    notes = list(joined.notes)
+    notes = [(view.name, note) for view in joined.views for note in view.notes]
     for table, (view, rows, owner) in enumerate(
         zip(joined.views, joined.rows, owners, strict=True)
     ):
-        notes += (f"{view.name}: {note}" for note in view.notes)
         place = table - owners.index(owner)
         settings = _settings(job.views[owner], place, owners.count(owner))
         for metric, scaling in settings:
@@ -123,10 +122,11 @@ def _ready_views(job: FusionJob) -> tuple[list[str], list[ReadyView], list[str]]
             name = view.name if len(settings) == 1 else f"{view.name}_{preparation.metric}"
             while name in (other.name for other in views):
                 name += f"_{preparation.scaling}"
-            notes += (f"{name}: {note}" for note in preparation.notes)
-            partial = PartialView(View(preparation.apply(view), preparation.metric), rows)
+            notes += ((name, note) for note in preparation.notes)
+            scaled = View(preparation.apply(view), preparation.metric)
+            partial = PartialView(scaled, rows, is_euclidean=preparation.metric == "euclidean")
             views.append(ReadyView(name, owner, table, view, preparation, partial))
-    return joined.ids, views, notes
+    return joined.ids, views, [*joined.notes, *grouped_notes(notes)]
 
 
 def _owners(sources: Sequence[Source], views: Sequence[InputView]) -> list[int]:

@@ -79,7 +79,7 @@ def _read(
     views = read(side)
     if side or kind != "features" or any(_fits(view, table) for view in views for table in tables):
         return views
-    is_turned = any(_fits(view, table, turned=True) for view in views for table in own or tables)
+    is_turned = any(_fits(view, table, turned=True) for view in views for table in tables)
     return read("columns") if is_turned else views
 
 

@@ -48,6 +48,12 @@ def _snf(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
     from metricfuse.fusion.snf import SimilarityNetworkFusion
 
     matrices, metrics = _completed(views, n, job)
+    # Both snfpy and SNFtool square Euclidean distances.
+    for number, view in enumerate(views):
+        if view.is_euclidean and metrics[number] == "euclidean":
+            metrics[number] = "sqeuclidean"
+        elif view.is_euclidean and metrics[number] == "precomputed":
+            matrices[number] = matrices[number] ** 2
     fitted = SimilarityNetworkFusion(job.snf_rule, job.n_neighbors, metric=metrics).fit(matrices)
     return Fused(fitted.affinity_, convergence=fitted.convergence_.tolist())
 
@@ -92,7 +98,7 @@ def _graphs(views: Sequence[PartialView], n: int, job: FusionJob) -> list[Graph]
 
 METHODS = {
     "crdp": Method("cross diffusion", _crdp, (3.5, 0.5)),
-    "snf": Method("similarity network fusion", _snf, (4, 1), fewest_views=2),
+    "snf": Method("similarity network fusion", _snf, (5.5, 0.5)),
     "sum": Method("the mean of the similarities", _sum, (2, 1)),
     "dm": Method("diffusion maps", _dm, (6, 1)),
     "cot": Method("co-transduction", _cot, (2, 1), fewest_views=2),

@@ -6,6 +6,7 @@ ignore what they do not know; raise the version only to change the meaning of on
 
 import json
 from dataclasses import dataclass
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -152,7 +153,9 @@ def _checked(model: Model) -> Model:
     )
     fits &= -1 <= positions.min() <= positions.max() < n
     fits &= 0 <= model.clusters.min() <= model.clusters.max() < n
+    fits &= min(index(model.n_neighbors), index(model.top), model.mu) > 0
     for view in model.views:
+        fits &= view.weight >= 0
         fits &= view.kind in KINDS and 0 <= view.rows.min() <= view.rows.max() < n
         for array in (view.features, view.scales):
             fits &= array is None or array.shape[0] == len(view.rows)

@@ -12,7 +12,7 @@ from metricfuse.inputs.join import join_views
 from metricfuse.inputs.prepare import Preparation
 from metricfuse.inputs.view import InputView
 from metricfuse.own.matching import matched_views
-from metricfuse.own.messages import counted
+from metricfuse.own.messages import counted, grouped_notes
 from metricfuse.own.model import FittedView, Model
 from metricfuse.own.placement import NewView, Placement, place
 from metricfuse.own.tables import warn_of_formulas
@@ -31,7 +31,7 @@ def query_files(
     joined = join_views(list(matched.values()))
     tables = dict(zip(matched, zip(joined.views, joined.rows, strict=True), strict=True))
     ids, views, notes = joined.ids, [], list(joined.notes)
-    notes += (f"{view.source}: {note}" for view in joined.views for note in view.notes)
+    notes += grouped_notes((view.name, note) for view in joined.views for note in view.notes)
     for fitted in model.views:
         if fitted.table in tables:
             view, rows = tables[fitted.table]

@@ -19,7 +19,7 @@ from metricfuse.own.neighbors import Neighbors
 
 # K means something else in a subsample, so larger runs go without that check.
 MOST_SAMPLES = 2500
-_HELD_OUT_SAMPLES = 1000
+_HELD_OUT_SAMPLES = 600
 _MOST_HELD_OUT = 8
 _FEWEST_SAMPLES = 20
 

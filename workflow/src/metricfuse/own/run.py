@@ -90,6 +90,7 @@ def fuse_views(
         convergence=list(fused.convergence),
         gaps=list(found.gaps.values()),
         suggested=found.suggested,
+        is_clear=found.is_clear,
         other_neighbor_counts=other_counts,
         held_out_views=held_out,
         images=loaded.images(),

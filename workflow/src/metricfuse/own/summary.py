@@ -26,7 +26,8 @@ def summary(model: Model, evidence: Evidence, scores: Sequence[Score], report: P
         f"\nFused {counted(len(model.views), 'view')} of {len(model.ids):,} samples by "
         f"{model.method}." + (f" Samples that lack a view: {lacking:,}." if lacking else ""),
         *_aligned(views),
-        f"Clusters: {len(sizes)} (the data suggest {evidence.suggested}), "
+        f"Clusters: {len(sizes)} (the data {'' if evidence.is_clear else 'weakly '}suggest "
+        f"{evidence.suggested}), "
         f"of sizes {cluster_sizes(sizes)}.",
     ]
     if scores:

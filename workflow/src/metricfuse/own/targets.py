@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,22 @@ _MB_PER_INPUT_MB = 12
 
 
 @dataclass(frozen=True)
+class Files:
+    paths: list[Path]
+
+    def inputs(self) -> list[str]:
+        """Snakemake would take braces in a name for a wildcard."""
+        return list(dict.fromkeys(str(path) for path in self.paths if "{" not in str(path)))
+
+    def unwatched(self) -> str:
+        """Changes with the files that Snakemake does not see: those, and any inside a folder."""
+        files = [path for path in self.paths if "{" in str(path)]
+        files += sorted(file for path in self.paths if path.is_dir() for file in path.rglob("*"))
+        facts = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
 class Target:
     name: str
     entry: dict[str, Any]  # without the labels
@@ -30,18 +45,13 @@ class Target:
     def job(self) -> FusionJob:
         return FusionJob.from_entry(self.entry)
 
-    def view_files(self) -> list[str]:
-        return list(dict.fromkeys(_path(source.file) for source in self.job.views))
+    @property
+    def views(self) -> Files:
+        return Files([_path(source.file) for source in self.job.views])
 
-    def label_files(self) -> list[str]:
-        return [_path(self.labels)] if self.labels else []
-
-    def folder_contents(self) -> str:
-        """Changes with the files in any folder of images, which Snakemake does not look into."""
-        folders = [path for path in map(Path, self.view_files()) if path.is_dir()]
-        files = sorted(file for folder in folders for file in folder.rglob("*") if file.is_file())
-        facts = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+    @property
+    def label_files(self) -> Files:
+        return Files([_path(self.labels)] if self.labels else [])
 
     def mem_mb(self, input_mb: float, attempt: int) -> int:
         """The number of samples is unknown until the files are read, so retries rise steeply."""
@@ -66,11 +76,11 @@ def fusion_targets(
     return targets
 
 
-def _path(source: str) -> str:
+def _path(source: str) -> Path:
     """The file of FILE or FILE:KEY. One that does not exist is left for Snakemake to make."""
     candidates = [
         source,
         *(source[:i] for i in reversed(range(1, len(source))) if source[i] == ":"),
     ]
     paths = [Path(candidate).expanduser() for candidate in candidates]
-    return os.fspath(next((path for path in paths if path.exists()), paths[-1]))
+    return next((path for path in paths if path.exists()), paths[-1])

@@ -58,7 +58,7 @@ def write_report(
             for key in ("fused", "mean", "best")
         ],
         clusters=_cluster_rows(model, lists, names, classes),
-        runners_up=[k + 2 for k in np.argsort(-np.array(evidence.gaps), kind="stable")[1:3]],
+        runners_up=_runners_up(evidence.gaps),
         heat_maps=[pictures.heat_map(positions, order) for positions in lists],
         charts=_charts(model, evidence),
         config=config_text(evidence.entry, labels.source if labels else None),
@@ -87,6 +87,12 @@ def _template() -> Any:
     environment.filters["percent"] = lambda x: f"{round(100 * x)}%" if np.isfinite(x) else ""
     environment.tests["finite"] = math.isfinite
     return environment.get_template("fusion.html")
+
+
+def _runners_up(gaps: list[float]) -> list[int]:
+    """The next best numbers of clusters, if their evidence is worth a look."""
+    ranked = sorted(range(len(gaps)), key=lambda place: -gaps[place])
+    return [place + 2 for place in ranked[1:3] if gaps[place] > max(gaps) / 4]
 
 
 def _cluster_rows(
