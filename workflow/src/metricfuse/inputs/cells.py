@@ -1,6 +1,7 @@
 """What the text of a cell or a heading means."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from metricfuse.errors import InputError
@@ -10,7 +11,9 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "."
 _TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _MINUS = "\N{MINUS SIGN}"
 _NUMBER = re.compile(rf"[-+{_MINUS}]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.I)
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_BELOW_THOUSAND = re.compile(r"[-+]?\d{1,3}")
+_FULL_WIDTH = re.compile("[\\uff01-\\uff5e]+")
 
 _SAMPLE_WORDS = r"samples?|patients?|subjects?|participants?|specimens?|cells?|barcodes?|cases?"
 _FEATURE_WORDS = r"genes?|features?|probes?|proteins?|mirnas?|symbols?|otus?|terms?|variables?"
@@ -58,14 +61,25 @@ def heads_labels(heading: str) -> bool:
     return bool(_LABEL_HEADING.fullmatch(heading))
 
 
-def uses_decimal_comma(cells: Iterable[tuple[int, str]]) -> bool:
+def heads_known_classes(heading: str) -> bool:
+    """The few headings that mean labels even above numbers. They must not reach the fusion."""
+    return heading.lower() in ("label", "labels", "class", "target")
+
+
+def uses_decimal_comma(cells: Iterable[tuple[int, str]], separator: str | None) -> bool:
     """Whether numbers, given with their lines, have decimal commas. 1,234 alone cannot tell."""
-    with_comma = [(line, cell) for line, cell in cells if "," in cell and is_number(cell)]
-    if with_comma and all(_MAYBE_THOUSANDS.fullmatch(cell) for _, cell in with_comma):
-        line, cell = with_comma[0]
+    numbers = [(line, cell) for line, cell in cells if _NUMBER.fullmatch(cell)]
+    marked = with_comma = [(line, cell) for line, cell in numbers if "," in cell]
+    if separator == ";" and not with_comma:
+        # Where semicolons are the custom, 12 and 1.234 may both be whole numbers.
+        large = [(line, cell) for line, cell in numbers if not _BELOW_THOUSAND.fullmatch(cell)]
+        marked = large if len(large) < len(numbers) else []
+    if marked and all(_MAYBE_THOUSANDS.fullmatch(cell) for _, cell in marked):
+        line, cell = marked[0]
         raise InputError(
-            f"line {line}: the comma in {shown(cell)} could mark decimals or thousands; "
-            "save the numbers with a decimal point and no thousands separator"
+            f"line {line}: the {'comma' if with_comma else 'point'} in {shown(cell)} could mark "
+            "decimals or thousands; save the table with commas between the cells, decimal "
+            "points and no thousands separator"
         )
     return bool(with_comma)
 
@@ -76,6 +90,8 @@ def number_in(cell: str, decimal_comma: bool) -> float:
         return float("nan")
     if cell.lower() in _TRUTH:
         return _TRUTH[cell.lower()]
+    if _FULL_WIDTH.fullmatch(cell):
+        cell = unicodedata.normalize("NFKC", cell)
     if not _NUMBER.fullmatch(cell):
         raise InputError(
             f"{shown(cell)} is not a plain number; remove any unit or thousands separator, "

@@ -1,5 +1,6 @@
 """Find the labels in a table, and match them to samples."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from metricfuse.errors import InputError
@@ -19,7 +20,9 @@ def labels_in_grid(grid: Grid, column: str | None, ids: Sequence[str]) -> Labels
     if not rows:
         raise InputError("the table is empty")
     known = set(ids)
-    width = max(row.reach for row in rows)
+    # Lines above the first known sample may be titles, with any number of cells.
+    first = next((p for p, row in enumerate(rows) if known.intersection(row.cells)), 0)
+    width = max(row.reach for row in rows[first:])
     if width == 1:
         return _single_column(rows, len(ids))
     cells = [[tidy(cell) for cell in row.cells] + [""] * (width - len(row.cells)) for row in rows]
@@ -27,7 +30,13 @@ def labels_in_grid(grid: Grid, column: str | None, ids: Sequence[str]) -> Labels
     id_place = max(range(width), key=matches.__getitem__)
     start = _first_sample(rows, [row[id_place] for row in cells], known)
     header = cells[start - 1][:width] if start else None
-    if header and rows[start - 1].reach == width - 1 and header[0] and not heads_ids(header[0]):
+    if header and (reach := rows[start - 1].reach) < width:
+        if reach < width - 1 or not header[0] or heads_ids(header[0]):
+            long = next(row for row in rows[first:] if row.reach == width)
+            raise InputError(
+                f"line {long.line} has {width} cells, and the header has {reach}; "
+                "quote any label that holds the separator"
+            )
         header = ["", *header[:-1]]  # As R writes it.
     if header and heads_ids(header[0]) and matches[0]:
         id_place = 0
@@ -81,7 +90,8 @@ def matched_labels(labels: Labels, ids: Sequence[str]) -> tuple[list[str | None]
 def _spelling_notes(classes: set[str]) -> tuple[str, ...]:
     seen: dict[str, str] = {}
     for label in sorted(classes):
-        if (other := seen.setdefault(label.casefold(), label)) != label:
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (other := seen.setdefault(plain, label)) != label:
             return (f"The labels {other!r} and {label!r} count as different classes.",)
     return ()
 

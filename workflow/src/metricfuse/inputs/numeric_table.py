@@ -10,7 +10,14 @@ import numpy as np
 
 from metricfuse.errors import InputError, naming
 from metricfuse.inputs import limits
-from metricfuse.inputs.cells import heads_ids, is_missing, is_text, number_in, uses_decimal_comma
+from metricfuse.inputs.cells import (
+    heads_ids,
+    heads_known_classes,
+    is_missing,
+    is_text,
+    number_in,
+    uses_decimal_comma,
+)
 from metricfuse.inputs.ids import examples, shown, tidy
 from metricfuse.inputs.layout import Layout, NoNumbersError, find_layout
 from metricfuse.inputs.table import Grid, Row, Table
@@ -32,18 +39,19 @@ def numeric_table(grid: Grid) -> Table:
     words = [place for place in others if _is_annotation(layout, place)]
     if words:
         names = [header[place] if header else str(place + 1) for place in words]
-        notes += (f"Columns of text were left out: {examples(names, 10)}.",)
+        notes += (f"Columns of text or labels were left out: {examples(names, 10)}.",)
     left_out = {*words, *_row_number_column(layout, id_place), *_spacer_columns(layout)}
     places = [place for place in others if place not in left_out]
     if not places:
         raise NoNumbersError("the table has no column of numbers")
 
-    decimal_comma = uses_decimal_comma(
+    first_cells = (
         (row.line, row.cells[place])
         for row in layout.body
         for place in places
         if place < len(row.cells)
     )
+    decimal_comma = uses_decimal_comma(first_cells, grid.separator)
     if decimal_comma:
         notes += ("Commas were read as decimal marks.",)
     matrix, ids, short_line = _read_body(grid, layout, id_place, places, decimal_comma)
@@ -89,6 +97,9 @@ def _id_column(grid: Grid, layout: Layout) -> tuple[int | None, tuple[str, ...]]
 
 def _numeric_first_column(grid: Grid, layout: Layout) -> tuple[int | None, tuple[str, ...]]:
     """Whole numbers that never repeat are IDs if they do not look like the other columns."""
+    has_padded = any(map(_LEADING_ZERO.fullmatch, layout.column(0)))
+    if layout.width > 1 and has_padded and _all_differ(layout.column(0)):
+        return 0, ("The first column was read as IDs, because of its leading zeros.",)
     if layout.width < 2 or not _could_be_ids(layout.column(0)):
         return None, ()
     column = [row.cells[0] for row in grid.rows() if row.line >= layout.body[0].line]
@@ -126,7 +137,9 @@ def _is_dressed(cells: Sequence[str]) -> bool:
 
 
 def _is_annotation(layout: Layout, place: int) -> bool:
-    """Words are left out. A column with any number in it stays, so that its faults are named."""
+    """A column that mixes numbers with words is not one, so that its faults are named."""
+    if layout.header and heads_known_classes(layout.header[place]):
+        return True
     cells = [cell for cell in layout.column(place) if not is_missing(cell)]
     return bool(cells) and all(map(is_text, cells)) and not _is_dressed(cells)
 

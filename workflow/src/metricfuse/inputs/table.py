@@ -33,6 +33,7 @@ class Grid:
     key: str | None = None
     notes: tuple[str, ...] = ()
     expected_cells: int = 0  # an estimate, for the memory check
+    separator: str | None = None
 
     @cached_property
     def head(self) -> list[Row]:

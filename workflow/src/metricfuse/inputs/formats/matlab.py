@@ -54,7 +54,9 @@ def _in_hdf5(name: str, node: Any) -> Arrays:
     if "MATLAB_object_decode" in node.attrs:
         raise InputError(_OBJECT)
     if "MATLAB_sparse" in node.attrs:
-        values, rows = (node[part][()] if part in node else np.empty(0, int) for part in ("data", "ir"))
+        values, rows = (
+            node[part][()] if part in node else np.empty(0, int) for part in ("data", "ir")
+        )
         shape = (int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1)
         yield name, sparse.csc_array((values, rows, node["jc"][()]), shape=shape)
     elif isinstance(node, h5py.Group):

@@ -19,7 +19,9 @@ _KINDS: dict[str, Kind] = {
     "affinity": "similarity",
     "neighbors": "neighbors",
 }
-_SAMPLE_NAMES = re.compile(r"(sample|obs|row|cell|patient|file|image)?_?(id|name)?s?|paths", re.I)
+_SAMPLE_NAMES = re.compile(
+    r"(sample|obs|row|cell|patient|file|image)?_?(id|name)s?|samples|files|paths", re.I
+)
 _FEATURE_NAMES = re.compile(r"(feature|var|col|column|gene|protein|term)_?(id|name)?s?", re.I)
 
 Arrays = Mapping[str, Any]
@@ -32,8 +34,10 @@ def tables_in(arrays: Arrays, key: str | None) -> list[Table]:
         name for name in chosen if chosen[name].dtype.kind in "biufc" and _size(chosen[name])
     ]
     names = [n for n in numeric if not _is_vector(chosen[n]) and not _is_one_hot(n, chosen[n])]
-    if not names and len(chosen) == 1:
-        names = numeric
+    vectors = [n for n in numeric if n not in names and not _describes_samples(n)]
+    if not names:
+        # Arrays of a single sample, or a single measurement of each.
+        names = numeric if len(chosen) == 1 else [n for n in vectors if chosen[n].ndim == 2]
     if not names:
         raise InputError(f"it holds no matrix of numbers; it holds {_listing(chosen)}")
     ids, features = _ids(arrays), _names_like(arrays, _FEATURE_NAMES)
@@ -47,6 +51,8 @@ def tables_in(arrays: Arrays, key: str | None) -> list[Table]:
     for name in names:
         with naming(f"array {name!r}"):
             tables.append(_table(name, chosen[name], counts, ids, features))
+    if left_out := [name for name in vectors if name not in names]:
+        tables[0] = tables[0].noting(f"Vectors were left out: {examples(left_out, 10)}.")
     return tables
 
 
@@ -83,7 +89,7 @@ def _table(
     elif array.ndim > 2:
         notes = (f"Each sample's {' x '.join(map(str, array.shape[1:]))} values form one row.",)
         array = array.reshape(len(array), -1)
-    elif _is_vector(array):
+    elif array.ndim < 2:
         array = array.reshape(-1, 1)
     if array.dtype not in (np.float32, np.float64):
         array = array.astype(np.float64)
@@ -126,6 +132,11 @@ def _last_word(name: str) -> str:
     return next((part for part in reversed(name.split(".")) if not part.isdigit()), name)
 
 
+def _describes_samples(name: str) -> bool:
+    word = _last_word(name)
+    return heads_labels(word) or heads_ids(word) or bool(_SAMPLE_NAMES.fullmatch(word))
+
+
 def _is_one_hot(name: str, array: Any) -> bool:
     if not heads_labels(_last_word(name)) or array.ndim != 2 or array.dtype.kind not in "biuf":
         return False
@@ -138,7 +149,9 @@ def _vector(name: str, array: Any) -> list[str] | None:
             return None
         array = np.asarray(array.argmax(axis=1))
     values = (array.toarray() if sparse.issparse(array) else array).ravel().tolist()
-    return [tidy(as_text(value)) for value in values] if len(values) > 1 else None
+    # A lone number called "samples" or "classes" is a count.
+    is_list = len(values) > 1 or (len(values) == 1 and name.lower() in ("id", "ids"))
+    return [tidy(as_text(value)) for value in values] if is_list else None
 
 
 def _label_vectors(arrays: Arrays) -> dict[str, list[str]]:
@@ -156,9 +169,7 @@ def _ids(arrays: Arrays) -> list[str] | None:
     names = [
         name
         for name, word in words.items()
-        if len(word) > 1
-        and not _FEATURE_NAMES.fullmatch(word)
-        and (_SAMPLE_NAMES.fullmatch(word) or heads_ids(word))
+        if not _FEATURE_NAMES.fullmatch(word) and (_SAMPLE_NAMES.fullmatch(word) or heads_ids(word))
     ]
     names.sort(key=lambda name: words[name].lower() not in ("id", "ids"))
     return next(filter(None, (_vector(name, arrays[name]) for name in names)), None)

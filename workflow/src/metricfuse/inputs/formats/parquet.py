@@ -8,7 +8,7 @@ import numpy as np
 
 from metricfuse.errors import InputError
 from metricfuse.inputs import limits
-from metricfuse.inputs.cells import as_text, heads_ids, heads_labels, is_number
+from metricfuse.inputs.cells import as_text, heads_ids, heads_known_classes, heads_labels, is_number
 from metricfuse.inputs.formats.libraries import optional, parsing
 from metricfuse.inputs.ids import examples
 from metricfuse.inputs.neighbors import holds_lists
@@ -37,6 +37,7 @@ def read_views(path: Path, key: str | None, as_lists: bool) -> list[Grid | Table
         return [Table(_vectors(table, v), ids, None, v, notes, oriented=True) for v in vectors]
     tests = (types.is_integer, types.is_floating, types.is_boolean, types.is_decimal, types.is_null)
     numeric = [name for name in others if any(test(kinds[name]) for test in tests)]
+    numeric = [name for name in numeric if not heads_known_classes(name)]
     words = [name for name in others if name not in numeric]
     if any(is_number(as_text(table[name][0].as_py())) for name in words if not heads_labels(name)):
         return [grid]  # Numbers that were saved as text.
@@ -48,8 +49,10 @@ def read_views(path: Path, key: str | None, as_lists: bool) -> list[Grid | Table
 
 
 def read_grid(path: Path) -> Grid:
+    """The columns that hold one value a cell."""
     table, id_name = _read(path)
-    return _grid(table, id_name, [name for name in table.column_names if name != id_name])
+    plain = [field.name for field in table.schema if not field.type.num_fields]
+    return _grid(table, id_name, [name for name in plain if name != id_name])
 
 
 def _read(path: Path) -> tuple[Any, str | None]:

@@ -33,6 +33,7 @@ def read_grid(path: Path) -> Grid:
     return Grid(
         partial(_rows, path, separator),
         expected_cells=int(path.stat().st_size * cells_per_character),
+        separator=separator,
     )
 
 
