@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+SNF2 := .venv/snf2
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 
-.PHONY: digits setup test lint pins
+.PHONY: digits setup test test-snf2 lint pins
 
 digits: $(INSTALLED)
 	$(BIN)/snakemake
@@ -11,6 +13,10 @@ setup: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+# Compares SNF with snf2, which needs a newer Python than metricfuse does.
+test-snf2: $(INSTALLED) $(SNF2)/.installed
+	SNF2_PYTHON=$(abspath $(SNF2))/bin/python $(BIN)/pytest tests/snf -k snf2
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -29,4 +35,10 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+$(SNF2)/.installed: envs/snf2.yaml | $(INSTALLED)
+	$(if $(CONDA),,$(error make test-snf2 needs micromamba, mamba or conda))
+	rm -rf $(SNF2)
+	$(CONDA) env create --quiet --yes --prefix $(abspath $(SNF2)) --file $<
 	touch $@
