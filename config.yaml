@@ -148,6 +148,10 @@ experiments:
           - l2+l0.5+cosine
           - l1+l0.5+cosine
           - l2+l1+l0.5+cosine
+      - methods: [sum]
+        views: [l2+l1+l0.5+cosine]
+        variant: distances
+        settings: { of: distances }
     figures:
       - kind: precision_recall
         runs: &att_before_and_after

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def mirror():
     folder = Path(__file__).parents[2] / "shared" / "datasets"
     if not folder.is_dir():

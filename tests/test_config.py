@@ -9,6 +9,7 @@ import yaml
 from metricfuse import InputError
 from metricfuse.experiments import catalog, fingerprint
 from metricfuse.experiments.plan import Plan
+from metricfuse.experiments.readers import READERS
 from metricfuse.experiments.schema import validate_config
 from metricfuse.io.tables import read_table
 
@@ -35,7 +36,11 @@ def runs(methods, views, **more):
     return [{"methods": methods.split(), "views": views.split(), **more}]
 
 
-RUNS = "experiments.digits.runs"
+def sweep(setting, values, method):
+    return {"kind": "sweep", "setting": setting, "values": values, "runs": runs(method, "hog")}
+
+
+RUNS, FIGURES = "experiments.digits.runs", "experiments.digits.figures"
 
 
 @pytest.mark.parametrize(
@@ -64,6 +69,25 @@ RUNS = "experiments.digits.runs"
             [{"kind": "gallery", "runs": runs("single", "pixels")}],
             "UMIST .* forbid showing",
         ),
+        ("experiments.yaleb.figures", [{"kind": "samples"}], "Yale .* forbid showing"),
+        ("experiments.ukbench_lists.figures", [{"kind": "samples"}], "needs images"),
+        ("datasets.mpeg7.views.sc.metric", "l2", "takes only the metric 'contour'"),
+        ("datasets.att.views.l1.metric", "contour", "unknown metric 'contour'"),
+        ("datasets.att.views.l1", {"neighbors": "att"}, "gives images"),
+        ("datasets.ukbench_lists.views.voc", {"features": "x"}, "gives rankings"),
+        ("datasets.ukbench_lists.views.voc", {"neighbors": "att"}, "unknown source 'att'"),
+        ("experiments.mpeg7.runs", runs("adaam", "sc"), "not shapes or rankings"),
+        (RUNS, runs("cot", "hog"), "two views or more"),
+        (RUNS, runs("sum", "hog+pixels", misalign="profiles"), "must name one of the views"),
+        (RUNS, runs("sum", "hog", variant="misaligned_control"), "uses that name itself"),
+        (RUNS, runs("sum", "hog", variant="v", held_back=0.2), "`held_back` works with"),
+        (RUNS, runs("knn", "hog", variant="v", held_back=0.2), "has no 'direct'"),
+        (FIGURES, [sweep("eta", [1, 2], "sum")], "sum.settings: unknown key 'eta'"),
+        (FIGURES, [sweep("n_iter", [1, 2.5], "crdp")], "n_iter: 2.5 is not of type 'integer'"),
+        (FIGURES, [{"kind": "sweep", "runs": runs("sum", "hog")}], "'setting' is a required"),
+        (FIGURES, [sweep("mu", [1, 2], "sum") | {"kind": "scope"}], "unknown key 'setting'"),
+        ("groups.crdp_paper.experiments", ["mpeg"], "unknown experiment 'mpeg'"),
+        ("groups.att", {"experiments": ["att"]}, "two targets have the name 'att'"),
     ],
 )
 def test_a_bad_config_is_refused_with_its_key(key, value, message):
@@ -82,9 +106,9 @@ def test_the_schema_and_the_library_know_the_same_names():
     descriptors = dataset["features"]["additionalProperties"]["properties"]["descriptor"]["enum"]
     methods = DEFINITIONS["runs"]["items"]["properties"]["methods"]["items"]["enum"]
     measures = DEFINITIONS["experiment"]["properties"]["measures"]["items"]["enum"]
-    assert set(dataset["reader"]["enum"]) == set(catalog.READERS)
+    assert set(dataset["reader"]["enum"]) == set(READERS)
     assert set(descriptors) == set(catalog.DESCRIPTORS)
-    assert set(methods) == set(catalog.FUSIONS | catalog.PROJECTIONS) == set(catalog.METHOD_TITLES)
+    assert set(methods) == set(catalog.METHODS) == set(catalog.METHOD_TITLES)
     assert set(methods) == set(DEFINITIONS["methods"]["properties"])
     assert set(measures) == set(catalog.MEASURE_TITLES)
     for name, function in catalog.DESCRIPTORS.items():

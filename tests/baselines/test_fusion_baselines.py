@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from metricfuse import parallel
 from metricfuse.errors import InputError
+from metricfuse.fusion.baselines import summed
 from metricfuse.fusion.bayesian_cotraining import bayesian_cotraining
 from metricfuse.fusion.cotransduction import cotransduction
 from metricfuse.fusion.diffusion_maps import diffusion_maps
@@ -213,3 +214,16 @@ def test_work_that_cannot_fit_is_refused(fuse, monkeypatch):
 def test_bad_input_is_named(fuse, n_views, settings, message):
     with pytest.raises(InputError, match=message):
         fuse(noisy_views(20, n_views), **settings)
+
+
+def test_sum_worked_case():
+    near, far = (
+        np.array([[0, 1, 2], [1, 0, 3], [2, 3, 0]]),
+        np.array([[0, 6, 3], [6, 0, 3], [3, 3, 0]]),
+    )
+    # The means are 12/9 and 24/9, so the first pair is (0.75 + 2.25) / 2 apart.
+    by_distance = summed([near, far], "precomputed", of="distances")["affinity"]
+    assert by_distance[0, 1] == pytest.approx(1 / 2.5)
+    # With one neighbour, that pair's scales are 1 and 3, so its exponents are -1 and -4.
+    by_weight = summed([near, far], "precomputed", n_neighbors=1, mu=1)["affinity"]
+    assert by_weight[0, 1] == pytest.approx((np.exp(-1) + np.exp(-4)) / 2)

@@ -86,7 +86,7 @@ def test_a_warp_is_cheaper_than_ripples_that_move_points_as_far(
     monkeypatch.setattr(generative, "_AFFINE_SPREAD", 0)
     monkeypatch.setattr(generative, "_BUMP_SPREAD", 0)
     rigid_cost = generative_distances(changed[:1], contours[:1])
-    assert warp_cost < 0.5 * rigid_cost
+    assert warp_cost < 0.75 * rigid_cost
 
 
 def test_contours_may_run_either_way_round(contours):

@@ -161,13 +161,18 @@ $defs:
     type: object
     additionalProperties: false
     properties:
-      single: &heat_kernel
+      single:
         type: object
         additionalProperties: false
         properties: &heat_kernel_settings
           n_neighbors: { $ref: "#/$defs/count" }
           mu: { $ref: "#/$defs/positive" }
-      sum: *heat_kernel
+      sum:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *heat_kernel_settings
+          of: { enum: [similarities, distances] }
       dm:
         type: object
         additionalProperties: false

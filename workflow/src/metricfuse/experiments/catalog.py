@@ -36,7 +36,7 @@ VECTOR_DISTANCES = "metricfuse.distances.pairwise:pairwise_distances"
 FUSIONS = {
     # A single view is ranked by its own distances; only clustering needs this graph of it.
     "single": "metricfuse.fusion.methods:mean_similarity",
-    "sum": "metricfuse.fusion.methods:mean_similarity",
+    "sum": "metricfuse.fusion.baselines:summed",
     "dm": "metricfuse.fusion.baselines:dm",
     "cot": "metricfuse.fusion.baselines:cot",
     "bco": "metricfuse.fusion.baselines:bco",

@@ -63,7 +63,7 @@ class Run:
         return f"{self.folder}/{name}.json"
 
     def swept(self, setting: str, value: float) -> "Run":
-        """This run with one setting changed. No variant in a config can hold the "=" of its name."""
+        """This run with one setting changed. The "=" keeps its name apart from any variant's."""
         variant = ",".join(filter(None, [self.variant, f"{setting}={value}"]))
         return replace(self, variant=variant, settings=self.settings | {setting: value})
 

@@ -49,7 +49,10 @@ def _propagate(edges: Edges, pool: np.ndarray) -> np.ndarray:
 def _hand_over(scores: np.ndarray, view: int, n_exchanged: int, pools: np.ndarray) -> None:
     """Move the samples with the best positive scores into the other views' pools."""
     for _ in range(n_exchanged):
-        best = scores.argmax()
+        best = 0
+        for i in range(len(scores)):
+            if scores[i] > scores[best]:
+                best = i
         if scores[best] <= 0:
             return
         scores[best] = 0
@@ -69,18 +72,24 @@ def transduce(
     """The candidates' scores, summed over views and rounds. Graphs are (view, sample, edge)."""
     n_views, n_samples, _ = neighbors.shape
     places = np.full(n_samples, -1, np.int32)
-    places[candidates] = np.arange(len(candidates))
+    # Loops throughout: Numba takes half a minute longer to compile the same array expressions.
+    for place, sample in enumerate(candidates):
+        places[sample] = place
     edges = [_edges_among(candidates, places, neighbors[v], transitions[v]) for v in range(n_views)]
     pools = np.zeros((n_views, len(candidates)), np.bool_)
-    pools[:, 0] = True
+    for view in range(n_views):
+        pools[view, 0] = True
     total = np.zeros(len(candidates))
     for _ in range(n_iter):
         before = pools.copy()
-        unlabelled = before.sum(axis=0) == 0
         for view in range(n_views):
             scores = _propagate(edges[view], before[view])
-            total += scores
-            _hand_over(scores * unlabelled, view, n_exchanged, pools)
+            for i in range(len(candidates)):
+                total[i] += scores[i]
+                for other in range(n_views):
+                    if before[other, i]:
+                        scores[i] = 0
+            _hand_over(scores, view, n_exchanged, pools)
     return total
 
 

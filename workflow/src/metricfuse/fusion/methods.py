@@ -15,7 +15,7 @@ def crdp(views: Sequence[Any], metric: Sequence[str], **settings: Any) -> dict[s
 
 
 def mean_similarity(
-    views: Sequence[Any], metric: Sequence[str], *, n_neighbors: int = 20, mu: float = 0.36
+    views: Sequence[Any], metric: str | Sequence[str], *, n_neighbors: int = 20, mu: float = 0.36
 ) -> dict[str, np.ndarray]:
     """The paper's baseline, called the sum: the mean of the views' matrices W."""
     checked, _ = checked_views(views, metric)
