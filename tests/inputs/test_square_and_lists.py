@@ -131,6 +131,7 @@ def test_the_result_of_a_neighbor_search_is_recognised(distances, tmp_path):
     [
         ("id,n1\na,B\nb,A\n", "differ only in case"),
         ("id,n1\na,x\nb,y\n", "name samples such as 'x'"),
+        ("id,rank,neighbor\nA,1,b\na,2,c\nb,1,a\nb,2,c\n", "'A' in some lines, but 'a'"),
         ("a,1,0\nb,0,7\n", "position 7"),
         ("id,rank,neighbor\na,first,b\n", "line 2: 'first'"),
     ],

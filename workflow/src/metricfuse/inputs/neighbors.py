@@ -190,6 +190,10 @@ def _long_lists(grid: Grid, header: Row) -> tuple[list[str], list[list[str]]]:
         if len({key for key, _ in pairs}) < len(pairs):
             pairs = [pairs[place] for place in hash_order([name for _, name in pairs])]
         lists.append([name for _, name in sorted(pairs, key=lambda pair: pair[0])])
+    # An ID misspelt on one line would make a sample with a short list, which no list names.
+    longest, listed = max(map(len, lists), default=0), set().union(*lists)
+    strays = {sample for sample, pairs in entries.items() if len(pairs) < longest} - listed
+    refuse_near_misses(strays, entries.keys() - strays, "some lines", "others")
     return checked_ids(entries), lists
 
 
