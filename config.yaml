@@ -15,8 +15,7 @@ methods:
   cot: { n_neighbors: 20, mu: 0.36, n_iter: 4, n_exchanged: 3, n_candidates: 300 }
   bco: { n_neighbors: 20, mu: 0.36, noise_variance: 0.1 }
   crdp: { n_neighbors: 20, mu: 0.36, eta: 1.0, n_iter: 20 }
-  adaam: {}
-  knn: {}
+  adaam: { sparsity: 5, affinity_weight: 0.9 }
 
 # A reader gives images, descriptors turn them into features, and a view is features with a metric.
 datasets:
@@ -263,53 +262,65 @@ experiments:
 
   umist:
     title: UMIST faces
-    description: &slides >-
-      The AdaAM and k-NN columns of the accuracy table of Li et al. (2016). The slides leave parts
-      of AdaAM open; our reading was chosen on their five data sets, this one among them.
     dataset: umist
-    measures: [acc_avg, acc_max, nmi, ari]
-    rounds: 100
-    runs:
-      - { methods: [knn, adaam], views: [pixels] }
-
-  usps:
-    title: USPS digits
-    description: *slides
-    dataset: usps
-    measures: [acc_avg, acc_max, nmi, ari]
-    rounds: 100
-    runs:
-      - { methods: [knn, adaam], views: [pixels] }
-
-  mnist:
-    title: MNIST digits
-    description: *slides
-    dataset: mnist
-    measures: [acc_avg, acc_max, nmi, ari]
-    rounds: 100
-    runs:
-      - { methods: [knn, adaam], views: [pixels] }
-
-  yaleb:
-    title: Extended Yale B faces
-    description: *slides
-    dataset: yaleb
-    measures: [acc_avg, acc_max, nmi, ari]
-    rounds: 100
-    runs:
-      - { methods: [knn, adaam], views: [pixels] }
+    <<: &slides
+      description: >-
+        The accuracy table of Li et al. (2016), with more baselines. The slides leave parts of AdaAM
+        open; our reading was chosen on their five data sets, this one among them. The variant
+        held_back fits on 80% of the samples and scores the other 20%.
+      measures: [acc_avg, acc_max, nmi, ari]
+      rounds: 100
+      runs:
+        - methods: [adaam, knn, consknn, dn, clustrf_bi, pcan_kmeans, pcan]
+          views: [pixels]
+        - { methods: [clustrf_strct, can, kmeans, spectral], views: [pixels] }
+        - { methods: [adaam], views: [pixels], variant: literal, settings: { reading: literal } }
+        - methods: [adaam]
+          views: [pixels]
+          variant: auto
+          settings: { sparsity: auto, affinity_weight: auto }
+        - { methods: [adaam_fused, knn_fused], views: [pixels] }
+        - methods: [adaam, knn, adaam_fused, knn_fused]
+          views: [pixels]
+          variant: held_back
+          held_back: 0.2
+    figures:
+      - &neighborhood_size
+        kind: sweep
+        title: Accuracy against neighbourhood size
+        setting: n_neighbors
+        values: [3, 5, 7, 10, 15, 20]
+        rounds: 10
+        runs: [{ methods: [adaam, knn, consknn, dn, clustrf_bi, pcan_kmeans], views: [pixels] }]
 
   coil20:
+    <<: *slides
     title: COIL-20 objects
-    description: *slides
     dataset: coil20
-    measures: [acc_avg, acc_max, nmi, ari]
-    rounds: 100
-    runs:
-      - { methods: [knn, adaam], views: [pixels] }
     figures:
-      - kind: gallery
-        runs: [{ methods: [single, adaam], views: [pixels] }]
+      - *neighborhood_size
+      - { kind: gallery, runs: [{ methods: [single, adaam], views: [pixels] }] }
+
+  usps:
+    <<: *slides
+    title: USPS digits
+    dataset: usps
+    figures: [*neighborhood_size]
+
+  mnist:
+    <<: *slides
+    title: MNIST digits
+    dataset: mnist
+    figures:
+      - kind: time
+        values: [500, 1000, 2000, 5000, 10000]
+        runs: [{ methods: [adaam, knn, consknn, dn, clustrf_bi, pcan], views: [pixels] }]
+
+  yaleb:
+    <<: *slides
+    title: Extended Yale B faces
+    dataset: yaleb
+    figures: [*neighborhood_size]
 
 # Each entry is a target too: its experiments, and one summary of them.
 groups:
@@ -317,6 +328,12 @@ groups:
     title: Unsupervised metric fusion by cross diffusion
     description: The tables and figures of Wang, Jiang, Wang, Zhou and Tu (CVPR 2012), rebuilt.
     experiments: [mpeg7, att, caltech101, ukbench, ukbench_lists]
+  adaam_paper:
+    title: Adaptive affinity matrix for unsupervised metric learning
+    description: >-
+      The table and figures of the slides by Li, Chen, Zhao and Lu (2016), rebuilt. Our reading of
+      AdaAM was chosen on these five sets, so its scores here are not an independent test.
+    experiments: [umist, coil20, usps, mnist, yaleb]
 
 # Fusions of your own files. `metricfuse init` writes a commented entry.
 fusions: {}

@@ -51,6 +51,9 @@ RUNS, FIGURES = "experiments.digits.runs", "experiments.digits.figures"
         ("methods.crdp.mu", 0, "config.methods.crdp.mu"),
         ("methods.crdp.n_iter", "many", "config.methods.crdp.n_iter"),
         ("methods.crdp.n_iter", 2.0, "config.methods.crdp.n_iter"),
+        ("methods.adaam.sparsity", "best", "Give a number, or auto"),
+        ("methods.adaam.sparsity", "0.5", "less than the minimum of 1"),
+        (RUNS, runs("can", "hog"), "has no 'direct'"),
         ("version", 2, "reads configs of version 1"),
         ("datasets.att.features.lbp.radios", 2, "features.lbp: .* did you mean 'radius'"),
         ("datasets.att.views.l1.metric", "L-one", "views.l1: unknown metric 'L-one'"),
@@ -114,6 +117,11 @@ def test_the_schema_and_the_library_know_the_same_names():
     for name, function in catalog.DESCRIPTORS.items():
         allowed = set(DEFINITIONS["descriptors"]["properties"][name]["properties"]) - {"descriptor"}
         assert allowed <= set(signature(resolve_name(function)).parameters)
+    for name, function in (catalog.PROJECTIONS | catalog.CLUSTERERS).items():
+        allowed = set(DEFINITIONS["methods"]["properties"][name].get("properties", ()))
+        taken = set(signature(resolve_name(function)).parameters)
+        assert allowed == taken - {"features", "n_clusters", "seed", "new"}
+        assert ("new" in taken) == (name in catalog.PLACING_METHODS)
 
 
 def test_every_published_figure_has_a_run_to_stand_beside():

@@ -200,16 +200,78 @@ $defs:
           <<: *heat_kernel_settings
           eta: { type: number, minimum: 0 }
           n_iter: { type: integer, minimum: 0 }
+      snf:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *heat_kernel_settings
+          n_iter: { type: integer, minimum: 0 }
+          rule: { enum: [half-diagonal, identity] }
+      knn:
+        type: object
+        additionalProperties: false
+        properties: &lpp_settings
+          n_neighbors: { $ref: "#/$defs/count" }
+          ridge: { type: number, minimum: 0 }
+      knn_fused:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *lpp_settings
+          metrics: &metrics { type: array, minItems: 1, items: { type: string } }
       adaam:
         type: object
         additionalProperties: false
         properties:
-          n_neighbors: { $ref: "#/$defs/count" }
-      knn:
+          <<: *lpp_settings
+          sparsity: &sparsity
+            type: [number, string]
+            minimum: 1
+            pattern: &auto '^auto\Z'
+            description: &number_or_auto Give a number, or auto.
+          affinity_weight: &affinity_weight
+            type: [number, string]
+            minimum: 0
+            maximum: 1
+            pattern: *auto
+            description: *number_or_auto
+          reading: { enum: [cosine, literal] }
+      adaam_fused:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *lpp_settings
+          sparsity: *sparsity
+          affinity_weight: *affinity_weight
+          metrics: *metrics
+      consknn:
         type: object
         additionalProperties: false
         properties:
           n_neighbors: { $ref: "#/$defs/count" }
+          min_votes: { $ref: "#/$defs/count" }
+      clustrf_bi:
+        type: object
+        additionalProperties: false
+        properties: &forest_settings
+          n_neighbors: { $ref: "#/$defs/count" }
+          n_trees: { $ref: "#/$defs/count" }
+      clustrf_strct:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *forest_settings
+          node_weights: { enum: [adaptive, uniform] }
+      dn: &neighbors_only
+        type: object
+        additionalProperties: false
+        properties:
+          n_neighbors: { $ref: "#/$defs/count" }
+      can: *neighbors_only
+      pcan: *neighbors_only
+      pcan_kmeans: *neighbors_only
+      spectral: *neighbors_only
+      kmeans: { type: object, additionalProperties: false }
 
   runs:
     type: array
@@ -225,7 +287,27 @@ $defs:
           type: array
           minItems: 1
           items:
-            enum: [single, sum, dm, cot, bco, crdp, adaam, knn]
+            enum:
+              - single
+              - sum
+              - dm
+              - cot
+              - bco
+              - crdp
+              - snf
+              - adaam
+              - knn
+              - adaam_fused
+              - knn_fused
+              - consknn
+              - dn
+              - clustrf_bi
+              - clustrf_strct
+              - can
+              - pcan
+              - pcan_kmeans
+              - kmeans
+              - spectral
         views: { type: array, minItems: 1, items: { type: string } }
         variant:
           $ref: "#/$defs/name"

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from metricfuse.distances.pairwise import pairwise_distances
     from metricfuse.errors import InputError
     from metricfuse.fusion.crdp import CrossDiffusion
+    from metricfuse.fusion.snf import SimilarityNetworkFusion
     from metricfuse.projection.adaam import AdaAM
     from metricfuse.projection.lpp import LocalityPreservingProjection
 
@@ -16,6 +17,7 @@ __all__ = [
     "CrossDiffusion",
     "InputError",
     "LocalityPreservingProjection",
+    "SimilarityNetworkFusion",
     "pairwise_distances",
 ]
 
@@ -25,6 +27,7 @@ _MODULES = {
     "CrossDiffusion": "fusion.crdp",
     "InputError": "errors",
     "LocalityPreservingProjection": "projection.lpp",
+    "SimilarityNetworkFusion": "fusion.snf",
     "pairwise_distances": "distances.pairwise",
 }
 

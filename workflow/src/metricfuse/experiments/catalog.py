@@ -41,21 +41,34 @@ FUSIONS = {
     "cot": "metricfuse.fusion.baselines:cot",
     "bco": "metricfuse.fusion.baselines:bco",
     "crdp": "metricfuse.fusion.methods:crdp",
+    "snf": "metricfuse.fusion.snf:snf",
 }
 
 # From features to points for k-means.
 PROJECTIONS = {
     "adaam": "metricfuse.projection.methods:adaam",
     "knn": "metricfuse.projection.methods:knn",
+    "adaam_fused": "metricfuse.projection.fused_methods:adaam_fused",
+    "knn_fused": "metricfuse.projection.fused_methods:knn_fused",
+    "consknn": "metricfuse.projection.baselines.consensus:consknn",
+    "dn": "metricfuse.projection.baselines.dominant:dn",
+    "clustrf_bi": "metricfuse.projection.baselines.forest:clustrf_bi",
+    "clustrf_strct": "metricfuse.projection.baselines.forest:clustrf_strct",
+    "pcan_kmeans": "metricfuse.projection.baselines.adaptive:pcan_kmeans",
+    "kmeans": "metricfuse.projection.baselines.raw:kmeans",
 }
 
 # From features straight to clusters.
-CLUSTERERS: dict[str, str] = {}
+CLUSTERERS = {
+    "can": "metricfuse.projection.baselines.adaptive:can",
+    "pcan": "metricfuse.projection.baselines.adaptive:pcan",
+    "spectral": "metricfuse.projection.baselines.spectral:spectral",
+}
 
 METHODS = FUSIONS | PROJECTIONS | CLUSTERERS
 
 # They can place samples that fitting did not see.
-PLACING_METHODS = ("adaam", "knn")
+PLACING_METHODS = ("adaam", "knn", "adaam_fused", "knn_fused")
 
 # No setting changes their scores, so a sweep draws them as level lines.
 FIXED_METHODS = ("single", "kmeans")
@@ -67,8 +80,20 @@ METHOD_TITLES = {
     "cot": "Co-T",
     "bco": "B-Co",
     "crdp": "CrDP",
+    "snf": "SNF",
     "adaam": "AdaAM",
     "knn": "k-NN",
+    "adaam_fused": "AdaAM on CrDP",
+    "knn_fused": "LPP on CrDP",
+    "consknn": "Cons-kNN",
+    "dn": "DN",
+    "clustrf_bi": "ClustRF-Bi",
+    "clustrf_strct": "ClustRF-Strct",
+    "can": "CAN",
+    "pcan": "PCAN",
+    "pcan_kmeans": "PCAN-kMeans",
+    "kmeans": "k-means",
+    "spectral": "Spectral",
 }
 
 RETRIEVAL_MEASURES = {

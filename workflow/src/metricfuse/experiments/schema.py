@@ -60,7 +60,8 @@ def _validate(instance: Any, schema: dict[str, Any], where: list[Any]) -> None:
     validator = _Validator(schema)
     # Snakemake passes every value nested in --config as text, and YAML reads 1e-3 as text.
     for error in list(validator.iter_errors(instance)):
-        if error.validator == "type" and isinstance(error.instance, str) and error.absolute_path:
+        expects_number = error.validator == "type" or "minimum" in error.schema
+        if expects_number and isinstance(error.instance, str) and error.absolute_path:
             *parents, key = error.absolute_path
             with suppress(ValueError):
                 reduce(getitem, parents, instance)[key] = json.loads(error.instance)
