@@ -153,6 +153,16 @@ def test_identical_samples_are_each_others_neighbours(desk):
     assert result.ari(classes) == 1
 
 
+def test_identical_samples_are_never_parted(desk):
+    (a, _), classes = desk.groups(spread=0)
+    assert desk.fuse([a]).ari(classes) == 1
+    result = desk.fuse([a, a * 0], "--clusters", 5)
+    assert result.ari(classes) == 1
+    assert "too many samples are identical to form 5 clusters; there are 3" in result.err
+    assert "all samples are identical in b; leave it out" in result.err
+    assert "nothing to fuse" in desk.refused("fuse", "b.csv")
+
+
 @pytest.mark.parametrize("n_outliers", [1, 3])
 def test_far_outliers_keep_their_neighbours_and_take_no_cluster(desk, n_outliers):
     tables, classes = desk.groups(sizes=(40, 40, 40), apart=5)

@@ -39,12 +39,14 @@ def cluster_neighbors(
     seed: int,
     separation: Separation,
     *,
+    twins: np.ndarray | None = None,
     suggest: bool = True,
 ) -> Clustering:
     """Cluster samples by their neighbours, best first, whose scores are zero where there is none.
 
     Without `n_clusters`, the suggested number is used. The graph says nothing about which of its
     pieces belong together, so `separation` is asked when there are more pieces than clusters.
+    Samples with the same number in `twins` are identical, and are never parted.
     """
     n = len(positions)
     if n_clusters and n_clusters > n:
@@ -57,7 +59,8 @@ def cluster_neighbors(
         core = np.arange(n)
     n_large = len(np.unique(pieces[core]))
 
-    most = min(MOST_SUGGESTED, max(n // 3, 2)) + 1 if suggest else 0
+    twins = np.unique(core if twins is None else twins[core], return_inverse=True)[1]
+    most = min(MOST_SUGGESTED, max(n // 3, 2), twins.max() + 1) + 1 if suggest else 0
     count = max(most, n_clusters or 0)
     values, vectors = leading_spectrum(graph[core][:, core], pieces[core], count, seed)
     gaps = eigengaps(values[:most]) if n_large < most else {}
@@ -67,9 +70,12 @@ def cluster_neighbors(
 
     groups = n_clusters + pieces
     if n_large < n_clusters:
-        embedding = vectors[:, :n_clusters]
+        # Ties are broken by position, so identical samples differ a little in the graph.
+        embedding = np.zeros((twins.max() + 1, min(n_clusters, len(core))))
+        np.add.at(embedding, twins, vectors[:, :n_clusters])
+        embedding = embedding[twins]
         embedding = embedding / np.linalg.norm(embedding, axis=1, keepdims=True).clip(1e-300)
-        groups[core] = kmeans_rounds(embedding, n_clusters, 1, seed)[0]
+        groups[core] = kmeans_rounds(embedding, min(n_clusters, twins.max() + 1), 1, seed)[0]
     groups = _merged(_by_size(groups), n_clusters, graph.sum(axis=1), separation)
     return Clustering(_by_size(groups), gaps, suggested, is_clear, n_pieces)
 

@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import LinAlgError, eigh
 from scipy.sparse.linalg import lobpcg
 
 from metricfuse.errors import InputError
@@ -37,7 +37,10 @@ def spectral_embedding(affinity: np.ndarray, n_components: int, seed: int = 0) -
 def _leading_eigenvectors(matrix: np.ndarray, count: int, seed: int) -> np.ndarray:
     n = len(matrix)
     if n <= _DIRECT_LIMIT or count > n // 20:
-        return eigh(matrix, subset_by_index=(n - count, n - 1), overwrite_a=True)[1][:, ::-1]
+        try:
+            return eigh(matrix, subset_by_index=(n - count, n - 1))[1][:, ::-1]
+        except LinAlgError:  # The solver for a subset can fail on repeated eigenvalues.
+            return np.linalg.eigh(matrix)[1][:, ::-1][:, :count]
     # A graph in pieces repeats the eigenvalue 1, which stalls Lanczos but not a block method.
     # The spare vectors speed up the wanted ones, and need not converge themselves.
     start = np.random.default_rng(seed).normal(size=(n, count + max(count // 2, 5)))

@@ -4,9 +4,10 @@ import warnings
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh
 from scipy.sparse.linalg import ArpackError, eigsh, lobpcg
 from threadpoolctl import threadpool_limits
+
+from metricfuse.memory import require_memory
 
 _DIRECT_LIMIT = 1000
 _MOST_RESTARTS = 200
@@ -55,7 +56,10 @@ def _solve(graph: sparse.csr_array, count: int, seed: int) -> tuple[np.ndarray, 
     scales = sparse.diags_array(graph.sum(axis=1) ** -0.5)
     matrix = (scales @ graph @ scales).tocsr()
     if n <= _DIRECT_LIMIT or count > n // 8:
-        return eigh(matrix.toarray(), subset_by_index=(n - count, n - 1), overwrite_a=True)
+        require_memory(4 * 8 * n**2, f"finding {count:,} clusters among {n:,} samples")
+        # LAPACK's solver for a subset fails on the repeated eigenvalues of identical samples.
+        values, vectors = np.linalg.eigh(matrix.toarray())
+        return values[-count:], vectors[:, -count:].copy()
     random = np.random.default_rng(seed)
     try:
         start = random.normal(size=n)

@@ -17,9 +17,13 @@ _HEADER = f"""{CONFIG_START}. A later run into this folder replaces it.
 
 
 def config_text(entry: dict[str, Any], label_file: str | None) -> str:
+    return _HEADER + entry_text(entry, label_file)
+
+
+def entry_text(entry: dict[str, Any], label_file: str | None) -> str:
     entry = entry | ({"labels": absolute(label_file)} if label_file else {})
     config = {"version": 1, "fusions": {"fusion": entry}}
-    return _HEADER + yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000)
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000)
 
 
 def absolute(source: str) -> str:

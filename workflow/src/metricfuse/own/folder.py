@@ -1,7 +1,8 @@
 """The output folder: files arrive together at the end, and replace only our own."""
 
 import os
-import tempfile
+import shutil
+import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,16 +29,19 @@ def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterato
     _refuse_damage(folder, names, inputs)
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
+    # Its first file creates it, so a run that is killed while it computes leaves nothing behind.
+    stage = folder / f".metricfuse-{uuid.uuid4().hex}"
     try:
-        with tempfile.TemporaryDirectory(prefix=".metricfuse-", dir=folder) as stage:
-            yield Path(stage)
-            for name in names:
-                Path(stage, name).replace(folder / name)
-    except BaseException:
+        if not os.access(folder, os.W_OK):
+            raise InputError(f"--out {folder} cannot be written to")
+        yield stage
+        for name in names:
+            (stage / name).replace(folder / name)
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
         for path in created:
-            if path.is_dir() and not any(path.iterdir()):
+            if not any(path.iterdir()):
                 path.rmdir()
-        raise
 
 
 def _refuse_damage(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> None:

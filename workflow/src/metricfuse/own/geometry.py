@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,13 +21,16 @@ def with_distances(partial: PartialView) -> PartialView:
     return replace(partial, view=view)
 
 
-def nearest(
-    partial: PartialView, n_samples: int, count: int, n_neighbors: int
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Each sample's nearest in this view alone, as positions among all samples, padded with -1.
+class Nearest(NamedTuple):
+    positions: np.ndarray  # a row for each of all samples, best first, padded with -1
+    scales: np.ndarray | None  # for the view's own samples, the mean distance to their K nearest
+    originals: np.ndarray  # for each sample, the first that is identical in this view; -1 if absent
 
-    If the view has distances, also its own samples' mean distance to their `n_neighbors` nearest.
-    """
+
+def nearest(partial: PartialView, n_samples: int, count: int, n_neighbors: int) -> Nearest:
+    """Each sample's nearest in this view alone."""
+    originals = np.full(n_samples, -1)
+    originals[partial.rows] = partial.rows
     view, scales = with_distances(partial).view, None
     if view.metric == "neighbors":
         lists = view.matrix
@@ -35,10 +39,11 @@ def nearest(
     else:
         lists = top_neighbors(view.matrix, max(count, n_neighbors), is_distance=True)
         scales = np.take_along_axis(view.matrix, lists[:, :n_neighbors], axis=1).mean(axis=1)
+        originals[partial.rows] = partial.rows[view.matrix.argmin(axis=1)]
     lists = lists[:, :count]
     positions = np.full((n_samples, count), -1, np.int32)
     positions[partial.rows, : lists.shape[1]] = np.where(lists >= 0, partial.rows[lists], -1)
-    return positions, scales
+    return Nearest(positions, scales, originals)
 
 
 def restricted(partial: PartialView, samples: np.ndarray) -> PartialView:

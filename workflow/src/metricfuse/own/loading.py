@@ -79,8 +79,9 @@ class Loaded:
             if len({view.table for view in views}) == len(views):
                 metrics, scalings = (x[:1] if len(set(x)) == 1 else x for x in (metrics, scalings))
             metric, scaling = (x if len(x) > 1 else x[0] for x in (metrics, scalings))
-            # Lists may have come from sparse distances, which that kind would refuse.
-            kind = kinds.pop() if len(kinds) == 1 and "neighbors" not in kinds else source.kind
+            # Lists may come from sparse distances, and distances from images; neither says so.
+            is_plain = len(kinds) == 1 and "neighbors" not in kinds and not views[0].read.images
+            kind = kinds.pop() if is_plain else source.kind
             sources.append(Source(absolute(source.file), kind, metric, scaling, source.samples_in))
         pictured = (job.views[view.source].file for view in self.views if view.read.images)
         has_keys = any(parse_source(file).key for file in pictured)

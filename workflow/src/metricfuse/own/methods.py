@@ -99,9 +99,9 @@ def _graphs(views: Sequence[PartialView], n: int, job: FusionJob) -> list[Graph]
 METHODS = {
     "crdp": Method("cross diffusion", _crdp, (3.5, 0.5)),
     "snf": Method("similarity network fusion", _snf, (5.5, 0.5)),
-    "sum": Method("the mean of the similarities", _sum, (2, 1)),
-    "dm": Method("diffusion maps", _dm, (6, 1)),
-    "cot": Method("co-transduction", _cot, (2, 1), fewest_views=2),
-    "bco": Method("Bayesian co-training", _bco, (4, 1)),
+    "sum": Method("the mean of the similarities", _sum, (2.5, 1)),
+    "dm": Method("diffusion maps", _dm, (7, 1)),
+    "cot": Method("co-transduction", _cot, (2.5, 1), fewest_views=2),
+    "bco": Method("Bayesian co-training", _bco, (4.5, 1)),
 }
 DEFAULT_METHOD = "crdp"

@@ -42,7 +42,9 @@ def query_files(
 
     progress(f"Placing {counted(len(ids), 'sample')}")
     namesakes = np.full(len(ids), -1)
-    if any(view.has_ids for view in joined.views) and any(view.has_ids for view in model.views):
+    # Positions, and the names of images within their folder, repeat without meaning anything.
+    are_named = any(view.has_ids and not view.images for view in joined.views)
+    if are_named and any(view.has_ids for view in model.views):
         places = {sample: position for position, sample in enumerate(model.ids)}
         namesakes = np.array([places.get(sample, -1) for sample in ids])
     placement = place(model, views, namesakes, top)

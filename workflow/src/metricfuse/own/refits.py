@@ -25,7 +25,11 @@ _FEWEST_SAMPLES = 20
 
 
 def other_neighbor_counts(
-    views: Sequence[PartialView], job: FusionJob, positions: np.ndarray, clusters: np.ndarray
+    views: Sequence[PartialView],
+    job: FusionJob,
+    positions: np.ndarray,
+    clusters: np.ndarray,
+    twins: np.ndarray,
 ) -> list[dict[str, Any]]:
     """How much of the result survives halving and doubling K."""
     n = len(clusters)
@@ -40,6 +44,7 @@ def other_neighbor_counts(
                 int(clusters.max()) + 1,
                 job.seed,
                 lambda samples: geometry.separation(views, samples),
+                twins=twins,
                 suggest=False,
             )
         results.append(
@@ -57,8 +62,7 @@ def held_out_views(views: Sequence[PartialView], n: int, job: FusionJob) -> list
 
     A fusion trivially agrees with the views that went into it; a hidden view is a fair judge.
     """
-    # A subsample would leave a neighbour list with hardly any entries.
-    has_lists = any(partial.view.metric == "neighbors" for partial in views)
+    has_lists = any(map(_knows_only_its_nearest, views))
     if len(views) < 3 or (has_lists and n > MOST_SAMPLES):
         return []
     samples = np.arange(n if has_lists else min(n, _HELD_OUT_SAMPLES))
@@ -77,7 +81,7 @@ def held_out_views(views: Sequence[PartialView], n: int, job: FusionJob) -> list
         if len(kept[hidden].rows) < _FEWEST_SAMPLES:
             continue
         size = len(covered)
-        lists = {v: geometry.nearest(kept[v], size, MOST_NEIGHBORS, 1)[0] for v in others}
+        lists = {v: geometry.nearest(kept[v], size, MOST_NEIGHBORS, 1).positions for v in others}
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             smaller = replace(job, n_neighbors=min(job.n_neighbors, size - 1))
             fused = _fused([kept[number] for number in others], size, smaller).positions
@@ -97,6 +101,14 @@ def held_out_views(views: Sequence[PartialView], n: int, job: FusionJob) -> list
                 }
             )
     return results
+
+
+def _knows_only_its_nearest(partial: PartialView) -> bool:
+    """A subsample would leave such a view with hardly any entries."""
+    view = partial.view
+    if view.metric == "similarity":
+        return 2 * np.count_nonzero(view.matrix) < view.matrix.size
+    return view.metric == "neighbors"
 
 
 def _neighborhoods(partial: PartialView, n: int, job: FusionJob) -> np.ndarray:

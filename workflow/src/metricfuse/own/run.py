@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, cluster_neighbors
+from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, Clustering, cluster_neighbors
 from metricfuse.errors import InputError
 from metricfuse.inputs.sources import parse_source
 from metricfuse.memory import require_memory
@@ -46,24 +46,22 @@ def fuse_views(
         progress("Finding each view's own neighbours")
         width = min(MOST_NEIGHBORS, n - 1)
         alone = [geometry.nearest(view, n, width, job.n_neighbors) for view in views]
-        view_neighbors = np.array([positions for positions, _ in alone])
+        view_neighbors = np.array([own.positions for own in alone])
         neighbors.top_up(list(view_neighbors))
-        for number in unrelated_views(view_neighbors):
-            warnings.warn(
-                f"{loaded.views[number].name} agrees with no other view beyond chance; "
-                "check that its rows carry the right IDs",
-                stacklevel=2,
-            )
+        _warn_of_useless_views(loaded, alone, view_neighbors)
 
         progress("Clustering")
         apart = partial(geometry.separation, views)
+        twins = np.unique([own.originals for own in alone], axis=1, return_inverse=True)[1].ravel()
         found = cluster_neighbors(
-            neighbors.positions, neighbors.scores, job.clusters, job.seed, apart
+            neighbors.positions, neighbors.scores, job.clusters, job.seed, apart, twins=twins
         )
-        _warn_of_pieces(found.n_pieces, int(found.labels.max()) + 1)
+        _warn_of_clusters(found, job.clusters)
 
         progress("Checking the result")
-        other_counts = refits.other_neighbor_counts(views, job, neighbors.positions, found.labels)
+        other_counts = refits.other_neighbor_counts(
+            views, job, neighbors.positions, found.labels, twins
+        )
         held_out = refits.held_out_views(views, n, job)
 
     weights = fused.weights or [1 / len(views)] * len(views)
@@ -71,8 +69,8 @@ def fuse_views(
         ids=loaded.ids,
         sources=[parse_source(source.file).stem for source in job.views],
         views=[
-            view.fitted(weight, scales)
-            for view, weight, (_, scales) in zip(loaded.views, weights, alone, strict=True)
+            view.fitted(weight, own.scales)
+            for view, weight, own in zip(loaded.views, weights, alone, strict=True)
         ],
         neighbors=neighbors,
         clusters=found.labels.astype(np.int32),
@@ -134,10 +132,36 @@ def _fitted_to(loaded: Loaded, job: FusionJob) -> FusionJob:
     return replace(job, n_neighbors=lowered)
 
 
-def _warn_of_pieces(n_pieces: int, n_clusters: int) -> None:
-    if n_pieces == 1:
-        return
-    message = f"the fused graph falls into {n_pieces} separate pieces"
-    if n_pieces > n_clusters:
-        message += f"; to make {counted(n_clusters, 'cluster')}, small ones joined their nearest"
-    warnings.warn(f"{message}. A larger K may link them", stacklevel=2)
+def _warn_of_useless_views(
+    loaded: Loaded, alone: list[geometry.Nearest], view_neighbors: np.ndarray
+) -> None:
+    constant = [
+        view.name
+        for view, own in zip(loaded.views, alone, strict=True)
+        if np.ptp(own.originals[view.partial.rows]) == 0
+    ]
+    if len(constant) == len(alone):
+        raise InputError("all samples are identical, so there is nothing to fuse")
+    for name in constant:
+        warnings.warn(f"all samples are identical in {name}; leave it out", stacklevel=2)
+    varied = [number for number, view in enumerate(loaded.views) if view.name not in constant]
+    for place in unrelated_views(view_neighbors[varied]):
+        warnings.warn(
+            f"{loaded.views[varied[place]].name} agrees with no other view beyond chance; "
+            "check that its rows carry the right IDs",
+            stacklevel=2,
+        )
+
+
+def _warn_of_clusters(found: Clustering, asked: int | None) -> None:
+    n_clusters = int(found.labels.max()) + 1
+    if asked and n_clusters < asked:
+        message = f"too many samples are identical to form {asked} clusters; there are {n_clusters}"
+        warnings.warn(message, stacklevel=2)
+    if found.n_pieces > 1:
+        message = f"the fused graph falls into {found.n_pieces} separate pieces"
+        if found.n_pieces > n_clusters:
+            message += (
+                f"; to make {counted(n_clusters, 'cluster')}, small ones joined their nearest"
+            )
+        warnings.warn(f"{message}. A larger K may link them", stacklevel=2)

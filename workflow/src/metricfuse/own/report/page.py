@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from metricfuse import __version__
 from metricfuse.io.atomic import write_text
 from metricfuse.own import agreement, refits
-from metricfuse.own.config import config_text
+from metricfuse.own.config import entry_text
 from metricfuse.own.evidence import Evidence
 from metricfuse.own.labels import Labels
 from metricfuse.own.messages import counted
@@ -61,7 +61,7 @@ def write_report(
         runners_up=_runners_up(evidence.gaps),
         heat_maps=[pictures.heat_map(positions, order) for positions in lists],
         charts=_charts(model, evidence),
-        config=config_text(evidence.entry, labels.source if labels else None),
+        config=entry_text(evidence.entry, labels.source if labels else None),
         versions={
             "metricfuse": __version__,
             "Python": platform.python_version(),
@@ -127,6 +127,6 @@ def _charts(model: Model, evidence: Evidence) -> dict[str, str]:
         charts["gaps"] = pictures.gap_chart(evidence.gaps, evidence.suggested, used)
     if evidence.convergence:
         charts["convergence"] = pictures.line_chart(
-            {"": evidence.convergence}, "Step", "Difference", log_y=min(evidence.convergence) > 0
+            {"": evidence.convergence}, "Step", "Difference"
         )
     return charts

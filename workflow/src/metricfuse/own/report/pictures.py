@@ -79,7 +79,6 @@ def line_chart(
     y_label: str,
     *,
     mark: int | None = None,
-    log_y: bool = False,
 ) -> str:
     """One line for each curve, over x = 1, 2, ..."""
     with matplotlib.rc_context(STYLE):
@@ -88,10 +87,8 @@ def line_chart(
         lines = [axes.plot(range(1, len(y) + 1), y)[0] for y in curves.values()]
         if mark:
             axes.axvline(mark, color="black", linestyle=":", linewidth=1)
-        axes.set(xlabel=x_label, ylabel=y_label, yscale="log" if log_y else "linear")
-        if log_y:
-            axes.yaxis.set_major_formatter("{x:.0e}")
-            axes.yaxis.set_minor_formatter("")
+        axes.set(xlabel=x_label, ylabel=y_label)
+        axes.set_ylim(bottom=0)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         if len(curves) > 1:
             figure.legend(lines, list(curves), loc="outside right upper")
