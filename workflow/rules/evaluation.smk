@@ -6,9 +6,9 @@ rule score_retrieval:
         ranking=lambda w: plan.run(w).ranking_file,
         labels=lambda w: plan.dataset(w).labels_file,
     output:
-        RUN + "/retrieval.json",
+        f"{RUN}/retrieval.json",
     log:
-        RUN_LOG + "/score_retrieval.log",
+        f"{RUN_LOG}/score_retrieval.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
@@ -22,12 +22,12 @@ rule score_retrieval:
 
 rule score_clusters:
     input:
-        clusters=RUN + "/clusters.npz",
+        clusters=f"{RUN}/clusters.npz",
         labels=lambda w: plan.dataset(w).labels_file,
     output:
-        RUN + "/clustering.json",
+        f"{RUN}/clustering.json",
     log:
-        RUN_LOG + "/score_clusters.log",
+        f"{RUN_LOG}/score_clusters.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
@@ -43,11 +43,11 @@ rule score_clusters:
 rule misalign_view:
     input:
         view=lambda w: plan.dataset(w).view_file(w.view),
-        labels=DATASET + "/labels.tsv",
+        labels=f"{DATASET}/labels.tsv",
     output:
-        DATASET + "/misaligned/{view}.npz",
+        f"{DATASET}/misaligned/{{view}}.npz",
     log:
-        DATASET_LOG + "/misaligned/{view}.log",
+        f"{DATASET_LOG}/misaligned/{{view}}.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1

@@ -2,9 +2,9 @@ rule fuse:
     input:
         lambda w: plan.run(w).view_files,
     output:
-        RUN + "/affinity.npz",
+        f"{RUN}/affinity.npz",
     log:
-        RUN_LOG + "/fuse.log",
+        f"{RUN_LOG}/fuse.log",
     wildcard_constraints:
         method=one_of(catalog.FUSIONS),
         variant="[^/=]+",
@@ -24,7 +24,7 @@ rule fuse:
 # A sweep keeps the score at each point, and not the matrix.
 use rule fuse as fuse_for_sweep with:
     output:
-        temp(RUN + "/affinity.npz"),
+        temp(f"{RUN}/affinity.npz"),
     wildcard_constraints:
         method=one_of(catalog.FUSIONS),
         variant="[^/=]+=[^/]+",
@@ -32,11 +32,11 @@ use rule fuse as fuse_for_sweep with:
 
 rule embed_graph:
     input:
-        RUN + "/affinity.npz",
+        f"{RUN}/affinity.npz",
     output:
-        RUN + "/embedding.npz",
+        f"{RUN}/embedding.npz",
     log:
-        RUN_LOG + "/embed_graph.log",
+        f"{RUN_LOG}/embed_graph.log",
     wildcard_constraints:
         method=one_of(catalog.FUSIONS),
     conda:
@@ -56,9 +56,9 @@ rule project:
     input:
         lambda w: plan.dataset(w).features_file(w.views),
     output:
-        RUN + "/embedding.npz",
+        f"{RUN}/embedding.npz",
     log:
-        RUN_LOG + "/project.log",
+        f"{RUN_LOG}/project.log",
     wildcard_constraints:
         method=one_of(catalog.PROJECTIONS),
     conda:
@@ -79,11 +79,11 @@ rule project:
 
 use rule compute_distances as projected_distances with:
     input:
-        RUN + "/embedding.npz",
+        f"{RUN}/embedding.npz",
     output:
-        RUN + "/distances.npz",
+        f"{RUN}/distances.npz",
     log:
-        RUN_LOG + "/distances.log",
+        f"{RUN_LOG}/distances.log",
     resources:
         mem_mb=matrix_memory(2),
     params:
@@ -95,12 +95,12 @@ use rule compute_distances as projected_distances with:
 
 rule kmeans:
     input:
-        RUN + "/embedding.npz",
+        f"{RUN}/embedding.npz",
     output:
-        rounds=RUN + "/clusters.npz",
-        table=RUN + "/clusters.tsv",
+        rounds=f"{RUN}/clusters.npz",
+        table=f"{RUN}/clusters.tsv",
     log:
-        RUN_LOG + "/kmeans.log",
+        f"{RUN_LOG}/kmeans.log",
     wildcard_constraints:
         method=one_of(catalog.FUSIONS | catalog.PROJECTIONS),
     conda:
@@ -121,10 +121,10 @@ rule cluster_features:
     input:
         lambda w: plan.dataset(w).features_file(w.views),
     output:
-        rounds=RUN + "/clusters.npz",
-        table=RUN + "/clusters.tsv",
+        rounds=f"{RUN}/clusters.npz",
+        table=f"{RUN}/clusters.tsv",
     log:
-        RUN_LOG + "/cluster_features.log",
+        f"{RUN_LOG}/cluster_features.log",
     wildcard_constraints:
         method=one_of(catalog.CLUSTERERS),
     conda:
@@ -146,9 +146,9 @@ rule list_neighbors:
     input:
         lambda w: plan.run(w).ranking_file,
     output:
-        RUN + "/neighbors.tsv",
+        f"{RUN}/neighbors.tsv",
     log:
-        RUN_LOG + "/neighbors.log",
+        f"{RUN_LOG}/neighbors.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1

@@ -1,7 +1,5 @@
 # Fusions of a user's own files: the entries under `fusions` in the config.
 
-import re
-
 from metricfuse.own.targets import fusion_targets
 
 try:
@@ -15,7 +13,7 @@ except InputError as error:
 
 
 wildcard_constraints:
-    fusion="|".join(map(re.escape, fusions)) or "(?!)",
+    fusion=one_of(fusions),
 
 
 rule fuse_files:
@@ -64,9 +62,6 @@ rule report_fusion:
         templates=lambda w: content_hash(*(files("metricfuse.own.report") / "templates").iterdir()),
     script:
         "../scripts/report_fusion.py"
-
-
-ruleorder: report_fusion > write_report
 
 
 for fusion in fusions:

@@ -21,10 +21,10 @@ rule prepare_samples:
     input:
         plan.source_files,
     output:
-        samples=DATASET + "/samples.npz",
-        labels=DATASET + "/labels.tsv",
+        samples=f"{DATASET}/samples.npz",
+        labels=f"{DATASET}/labels.tsv",
     log:
-        DATASET_LOG + "/samples.log",
+        f"{DATASET_LOG}/samples.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1

@@ -2,9 +2,9 @@ rule extract_features:
     input:
         rules.prepare_samples.output.samples,
     output:
-        DATASET + "/features/{features}.npz",
+        f"{DATASET}/features/{{features}}.npz",
     log:
-        DATASET_LOG + "/features/{features}.log",
+        f"{DATASET_LOG}/features/{{features}}.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: threads_above(2000)
@@ -23,9 +23,9 @@ rule compute_distances:
     input:
         lambda w: plan.dataset(w).features_file(w.view),
     output:
-        temp(DATASET + "/blocks/{view}/{block}_of_{blocks}.npz"),
+        temp(f"{DATASET}/blocks/{{view}}/{{block}}_of_{{blocks}}.npz"),
     log:
-        DATASET_LOG + "/distances/{view}/{block}_of_{blocks}.log",
+        f"{DATASET_LOG}/distances/{{view}}/{{block}}_of_{{blocks}}.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: threads_above(4000)
@@ -46,9 +46,9 @@ rule merge_distances:
     input:
         lambda w: plan.dataset(w).block_files(w.view),
     output:
-        DATASET + "/distances/{view}.npz",
+        f"{DATASET}/distances/{{view}}.npz",
     log:
-        DATASET_LOG + "/distances/{view}/merge.log",
+        f"{DATASET_LOG}/distances/{{view}}/merge.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
@@ -65,9 +65,9 @@ rule read_neighbor_lists:
         source=lambda w: plan.source_file(plan.view(w).neighbors),
         samples=rules.prepare_samples.output.samples,
     output:
-        DATASET + "/neighbors/{view}.npz",
+        f"{DATASET}/neighbors/{{view}}.npz",
     log:
-        DATASET_LOG + "/neighbors/{view}.log",
+        f"{DATASET_LOG}/neighbors/{{view}}.log",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1

@@ -40,7 +40,7 @@ def refuse_entries(
         return
     first = int(bad.argmax())
     if sparse.issparse(matrix):
-        row, column = np.searchsorted(matrix.indptr, first, "right") - 1, matrix.indices[first]
+        row, column = int(np.searchsorted(matrix.indptr, first, "right")) - 1, matrix.indices[first]
     else:
         row, column = divmod(first, matrix.shape[1])
     sample = row if row_names is None else repr(row_names[row])

@@ -27,10 +27,10 @@ _Validator = validators.extend(
 def validate_config(config: dict[str, Any], schema_path: Path) -> None:
     """Raise InputError for a bad config. Numbers given as text are converted in place."""
     schema = yaml.safe_load(schema_path.read_text(encoding="utf-8"))
-    _validate(config, schema, [])
+    validate(config, schema, [])
 
     def check_settings(settings: Any, definition: str, where: list[Any]) -> None:
-        _validate(settings, {"$defs": schema["$defs"], "$ref": f"#/$defs/{definition}"}, where)
+        validate(settings, {"$defs": schema["$defs"], "$ref": f"#/$defs/{definition}"}, where)
 
     # Which settings are allowed depends on a name beside them.
     for name, dataset in config["datasets"].items():
@@ -56,7 +56,7 @@ def _method_settings(holder: dict[str, Any]) -> Iterator[tuple[str, dict[str, An
                 yield from ((method, {holder["setting"]: value}) for value in holder["values"])
 
 
-def _validate(instance: Any, schema: dict[str, Any], where: list[Any]) -> None:
+def validate(instance: Any, schema: dict[str, Any], where: list[Any]) -> None:
     validator = _Validator(schema)
     # Snakemake passes every value nested in --config as text, and YAML reads 1e-3 as text.
     for error in list(validator.iter_errors(instance)):

@@ -41,7 +41,7 @@ def summed(
     if any(view.metric != "precomputed" for view in checked):
         raise InputError("a sum of distances needs distances in every view")
     total = sum(view.matrix / (view.matrix.mean() or 1) for view in checked)
-    return {"affinity": (1 / (1 + total / len(checked))).astype(np.float32)}
+    return {"affinity": np.asarray(1 / (1 + total / len(checked)), np.float32)}
 
 
 dm = partial(_on_graphs, diffusion_maps)

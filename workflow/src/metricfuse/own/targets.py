@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from metricfuse.errors import InputError, naming
-from metricfuse.experiments.schema import _validate
+from metricfuse.experiments.schema import validate
 from metricfuse.own.job import FusionJob
 from metricfuse.own.methods import METHODS
 
@@ -66,7 +66,7 @@ def fusion_targets(
     schema["properties"]["method"]["enum"] = list(METHODS)
     targets = {}
     for name, entry in config.get("fusions", {}).items():
-        _validate(entry, schema, ["fusions", name])
+        validate(entry, schema, ["fusions", name])
         with naming(f"config.fusions.{name}"):
             if name in taken:
                 raise InputError("the workflow uses that name already; choose another")

@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from metricfuse.experiments.catalog import MEASURE_TITLES
@@ -19,7 +19,7 @@ _MARKERS = "osD^vP*X"
 STYLE: Any = {
     "axes.axisbelow": True,
     "axes.grid": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_COLOURS),
+    "axes.prop_cycle": cycler(color=_COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
@@ -109,7 +109,9 @@ def lines(
     figure = Figure(figsize=(7, 3.4))
     axes = figure.subplots()
     for number, (title, (x, y)) in enumerate(curves.items()):
-        style = _line_style(number) | ({"marker": "", "linestyle": "--"} if title in levels else {})
+        style = _line_style(number)
+        if title in levels:
+            style |= {"marker": "", "linestyle": "--"}
         spacing = math.ceil(len(x) / 20) or None
         axes.plot(x, y, markersize=3.5, markevery=spacing, label=title, **style)
     axes.set(xlabel=x_label, ylabel=y_label)
