@@ -182,12 +182,12 @@ experiments:
           - { methods: [crdp], views: [sc+idsc] }
       - kind: scope
         title: "Figure 2a: accuracy against scope"
-        runs: &mpeg7_rivals [{ methods: [cot, crdp], views: [sc+idsc] }]
+        runs: [{ methods: [sum, cot, crdp], views: [sc+idsc] }]
       - kind: sweep
         title: "Figure 2b: accuracy against iterations"
         setting: n_iter
         values: [1, 2, 5, 10, 20, 50, 100]
-        runs: *mpeg7_rivals
+        runs: [{ methods: [cot, crdp], views: [sc+idsc] }]
       - kind: convergence
         runs: [{ methods: [crdp], views: [sc+idsc, sc+idsc+ddgm] }]
 

@@ -2,3 +2,5 @@
 cores: all
 rerun-incomplete: true
 show-failed-logs: true
+# Solving a programme for each choice of jobs would take longer than most jobs do.
+scheduler: greedy
