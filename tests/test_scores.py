@@ -2,7 +2,11 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import (
+    adjusted_rand_score,
+    average_precision_score,
+    normalized_mutual_info_score,
+)
 
 from metricfuse import InputError
 from metricfuse.evaluation.clustering import clustering_accuracy, clustering_scores
@@ -100,3 +104,16 @@ def test_a_sample_is_never_its_own_neighbour():
     assert top_neighbors(distances, 2, is_distance=True).tolist() == expected
     assert top_neighbors(-distances, 2, is_distance=False).tolist() == expected
     assert top_neighbors(distances, 20, is_distance=True).shape == (4, 3)
+
+
+@pytest.mark.parametrize(("n_classes", "n_clusters"), [(1, 1), (1, 4), (3, 3), (5, 2), (400, 400)])
+def test_nmi_and_ari_equal_those_of_scikit_learn(n_classes, n_clusters):
+    random = np.random.default_rng(n_classes)
+    labels = random.integers(n_classes, size=30)
+    noisy = np.where(
+        random.random(30) < 0.6, labels % n_clusters, random.integers(n_clusters, size=30)
+    )
+    for clusters in (noisy, labels):
+        scores, _ = clustering_scores(labels, clusters[None])
+        assert scores["nmi"] == pytest.approx(100 * normalized_mutual_info_score(labels, clusters))
+        assert scores["ari"] == pytest.approx(100 * adjusted_rand_score(labels, clusters))

@@ -1,27 +1,52 @@
-"""Clustering scores, in percent."""
+"""Clustering scores, in percent.
+
+They come straight from the table of counts: importing scikit-learn for them would take most of
+the time of each scoring job.
+"""
 
 from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
-from sklearn.metrics.cluster import contingency_matrix
 
 
 def clustering_accuracy(labels: Any, clusters: Any) -> float:
     """The share of samples that the best one-to-one matching of clusters to classes gets right."""
-    counts = contingency_matrix(labels, clusters)
-    return float(100 * counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+    return _accuracy(_counts(labels, clusters))
 
 
 def clustering_scores(labels: Any, rounds: np.ndarray) -> tuple[dict[str, float], list[float]]:
     """Score one clustering a row: a summary over the rows, and the accuracy of each."""
     classes = np.unique(labels, return_inverse=True)[1]
-    accuracies = [clustering_accuracy(classes, clusters) for clusters in rounds]
-    scores = {
-        "acc_avg": float(np.mean(accuracies)),
-        "acc_max": max(accuracies),
-        "nmi": float(100 * np.mean([normalized_mutual_info_score(classes, c) for c in rounds])),
-        "ari": float(100 * np.mean([adjusted_rand_score(classes, c) for c in rounds])),
-    }
-    return scores, accuracies
+    tables = (_counts(classes, clusters) for clusters in rounds)
+    accuracy, nmi, ari = np.transpose([(_accuracy(t), _nmi(t), _ari(t)) for t in tables])
+    scores = {"acc_avg": accuracy.mean(), "acc_max": accuracy.max()}
+    scores |= {"nmi": nmi.mean(), "ari": ari.mean()}
+    return {name: float(score) for name, score in scores.items()}, accuracy.tolist()
+
+
+def _counts(labels: Any, clusters: Any) -> np.ndarray:
+    rows, columns = (np.unique(groups, return_inverse=True)[1] for groups in (labels, clusters))
+    counts = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(counts, (rows, columns), 1)
+    return counts
+
+
+def _accuracy(counts: np.ndarray) -> float:
+    return float(100 * counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+
+
+def _nmi(counts: np.ndarray) -> float:
+    """Mutual information over the mean of the two entropies."""
+    shares = (part[part > 0] / counts.sum() for part in (counts, counts.sum(0), counts.sum(1)))
+    joint, first, second = (-(p * np.log(p)).sum() for p in shares)
+    return 200 * max(1 - joint / (first + second), 0) if counts.size > 1 else 100
+
+
+def _ari(counts: np.ndarray) -> float:
+    parts = counts, counts.sum(0), counts.sum(1), counts.sum()
+    both, first, second, pairs = (np.sum(part * (part - 1)) for part in parts)
+    if both == first == second:
+        return 100
+    chance = first * second / pairs
+    return 100 * (both - chance) / ((first + second) / 2 - chance)

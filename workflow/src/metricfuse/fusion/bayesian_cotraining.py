@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, eigsh
-from scipy.stats import rankdata
 from threadpoolctl import threadpool_limits
 
 from metricfuse.errors import InputError
@@ -26,6 +25,8 @@ def bayesian_cotraining(graphs: Sequence[Graph], *, noise_variance: float = 0.1)
     The kernel is returned as ranks because it has negative entries, and adding a constant would
     round the many small ones together. Each sample is its own first result.
     """
+    from scipy.stats import rankdata  # Slow to import, and the other baselines never need it.
+
     require_positive("noise_variance", noise_variance)
     if len(graphs) == 0:
         raise InputError("Bayesian co-training needs at least one view")

@@ -1,15 +1,13 @@
 """Cross diffusion (CrDP): Wang, Jiang, Wang, Zhou and Tu, CVPR 2012."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator
 
 from metricfuse.errors import InputError
-from metricfuse.fusion import exact
-from metricfuse.graph.views import checked_views, usable_neighbors
-from metricfuse.memory import require_memory
+from metricfuse.fusion.methods import cross_diffusion
+from metricfuse.graph.views import checked_views
 from metricfuse.parameters import require_integer, require_positive
 
 
@@ -83,14 +81,8 @@ class CrossDiffusion(BaseEstimator):
         if self.engine not in ("auto", "exact"):
             raise InputError(f"engine must be 'auto' or 'exact', got {self.engine!r}")
         checked, ids = checked_views(views, self.metric)
-        n = checked[0].n_samples
-        distance_bytes = 8 * n**2 * any(view.holds_features for view in checked)
-        require_memory(
-            exact.bytes_needed(n, len(checked)) + distance_bytes, f"fusing {n:,} samples"
+        self.affinity_, self.convergence_ = cross_diffusion(
+            checked, int(self.n_neighbors), self.mu, self.eta, self.n_iter
         )
-
-        n_neighbors = usable_neighbors(int(self.n_neighbors), n)
-        builders = [partial(view.graph, n_neighbors, self.mu) for view in checked]
-        self.affinity_, self.convergence_ = exact.cross_diffuse(builders, n, self.eta, self.n_iter)
         self.sample_ids_ = ids
         return self

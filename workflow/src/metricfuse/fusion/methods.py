@@ -1,17 +1,36 @@
-"""The workflow's fusion methods. Each returns the arrays to store, `affinity` among them."""
+"""Cross diffusion and the sum as plain functions, which start faster than an estimator.
+
+Each returns the arrays that the workflow stores, `affinity` among them.
+"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from metricfuse.fusion.crdp import CrossDiffusion
-from metricfuse.graph.views import checked_views, usable_neighbors
+from metricfuse.fusion import exact
+from metricfuse.graph.views import View, checked_views, usable_neighbors
+from metricfuse.memory import require_memory
 
 
-def crdp(views: Sequence[Any], metric: Sequence[str], **settings: Any) -> dict[str, np.ndarray]:
-    fitted = CrossDiffusion(metric=metric, **settings).fit(views)
-    return {"affinity": fitted.affinity_, "convergence": fitted.convergence_}
+def crdp(
+    views: Sequence[Any], metric: str | Sequence[str], **settings: Any
+) -> dict[str, np.ndarray]:
+    affinity, convergence = cross_diffusion(checked_views(views, metric)[0], **settings)
+    return {"affinity": affinity, "convergence": convergence}
+
+
+def cross_diffusion(
+    views: Sequence[View], n_neighbors: int = 20, mu: float = 0.36, eta: float = 1, n_iter: int = 20
+) -> tuple[np.ndarray, np.ndarray]:
+    """The fused affinities, and equation 7 after each step."""
+    n = views[0].n_samples
+    distance_bytes = 8 * n**2 * any(view.holds_features for view in views)
+    require_memory(exact.bytes_needed(n, len(views)) + distance_bytes, f"fusing {n:,} samples")
+    n_neighbors = usable_neighbors(n_neighbors, n)
+    builders = [partial(view.graph, n_neighbors, mu) for view in views]
+    return exact.cross_diffuse(builders, n, eta, n_iter)
 
 
 def mean_similarity(
