@@ -1,0 +1,140 @@
+"""The method `auto`, from views to fused similarities. docs/auto.md explains each step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse.arrays import Matrix
+from metricfuse.auto import walks
+from metricfuse.auto.evidence import (
+    RankedView,
+    evidence_matrix,
+    neighborhood_size,
+    summed_evidence,
+)
+from metricfuse.auto.kernels import scrambled
+from metricfuse.auto.lists import LIST_LENGTH, as_sparse, renumbered
+from metricfuse.auto.order import content_order, sample_hashes
+from metricfuse.auto.search import nearest_lists
+from metricfuse.auto.weights import Verdict, judge_views
+from metricfuse.errors import InputError
+from metricfuse.fusion.partial import PartialView
+from metricfuse.memory import require_memory
+from metricfuse.parameters import require_integer
+
+MOST_EXACT_SAMPLES = 12_000
+_ENGINES = ("auto", "exact", "sparse")
+
+
+@dataclass(frozen=True)
+class Fusion:
+    affinity: Matrix  # symmetric, from 0 to 1: dense from the exact engine, CSR from the sparse one
+    verdict: Verdict
+    n_neighbors: int  # K
+    # Clustering goes on from the summed evidence, whose row i is the sample at order[i].
+    evidence: sparse.csr_array
+    order: np.ndarray
+
+
+def fuse_views(
+    views: Sequence[PartialView],
+    n_samples: int,
+    *,
+    n_neighbors: int | None = None,
+    weights: Sequence[float] | None = None,
+    denoise: bool = True,
+    engine: str = "auto",
+    seed: int = 0,
+) -> Fusion:
+    """Fuse checked views, each with the positions of its rows among all samples, in any order.
+
+    `MetricFusion` describes the settings.
+    """
+    _check_rows(views, n_samples)
+    require_integer("seed", seed, 0)
+    if n_neighbors is not None:
+        require_integer("n_neighbors", n_neighbors, 1)
+    given_weights = None if weights is None else _checked_weights(weights, len(views))
+    is_exact = _uses_exact_engine(engine, n_samples, len(views))
+
+    hashes = [sample_hashes(partial.view) for partial in views]
+    order = content_order(views, hashes, n_samples, seed)
+    places = np.argsort(order)
+    ranked, sizes = [], []
+    for partial, for_view in zip(views, hashes, strict=True):
+        rows = places[partial.rows]
+        # Copies of a view break their ties alike, and unrelated views do not.
+        salt = scrambled(for_view + rows.astype(np.uint64)).sum()
+        lists = nearest_lists(partial.view, np.argsort(rows), salt)
+        sizes.append(n_neighbors or neighborhood_size(lists))
+        rankings = [lists, _denoised(lists, sizes[-1])] if denoise else [lists]
+        ranked.append(RankedView(rankings, np.sort(rows), np.sort(rows)))
+
+    verdict = judge_views(ranked, seed)
+    if given_weights is not None:
+        verdict = replace(verdict, weights=given_weights)
+    size = int(np.quantile(sizes, 0.5, weights=verdict.weights, method="inverted_cdf"))
+    evidence = summed_evidence(ranked, verdict.weights, size, (n_samples, n_samples))
+    del ranked
+    steps = walks.transitions(evidence, size, mutual=True)
+    affinity = walks.long_overlaps(steps, order) if is_exact else _sparse_affinity(steps, order)
+    return Fusion(affinity, verdict, size, evidence, order)
+
+
+def _denoised(lists: np.ndarray, size: int) -> np.ndarray:
+    steps = walks.transitions(evidence_matrix(lists, size), size, mutual=True)
+    return walks.largest_overlaps(walks.short_walks(steps))[0]
+
+
+def _sparse_affinity(steps: sparse.csr_array, order: np.ndarray) -> sparse.csr_array:
+    lists, overlaps = walks.largest_overlaps(walks.short_walks(steps))
+    places = np.argsort(order)
+    kept = as_sparse(renumbered(lists[places], order), np.minimum(overlaps[places], 1))
+    del lists, overlaps
+    kept.sort_indices()
+    return kept.maximum(kept.T) + sparse.eye_array(len(order), dtype=np.float32, format="csr")
+
+
+def _uses_exact_engine(engine: str, n: int, n_views: int) -> bool:
+    if engine not in _ENGINES:
+        raise InputError(f"engine must be 'auto', 'exact' or 'sparse', got {engine!r}")
+    is_exact = engine == "exact" or (engine == "auto" and n <= MOST_EXACT_SAMPLES)
+    list_bytes = n * LIST_LENGTH * (16 * n_views + 64)
+    advice = " exactly (engine='sparse' needs far less)" * is_exact
+    require_memory(list_bytes + 8 * n**2 * is_exact, f"fusing {n:,} samples{advice}")
+    return is_exact
+
+
+def _checked_weights(weights: Any, n_views: int) -> np.ndarray:
+    try:
+        values = np.array(weights, dtype=float)
+    except (TypeError, ValueError):
+        values = np.empty(0)
+    if values.shape != (n_views,) or not (0 <= values.min() <= values.max() < np.inf):
+        raise InputError(
+            f"weights must be {n_views} finite numbers of zero or more, one for each view, "
+            f"got {weights!r}"
+        )
+    if not values.any():
+        raise InputError("weights must not all be zero")
+    return values / values.sum()
+
+
+def _check_rows(views: Sequence[PartialView], n_samples: int) -> None:
+    if n_samples < 2:
+        raise InputError(f"fusion needs at least 2 samples, got {n_samples}")
+    is_held = np.zeros(n_samples, bool)
+    for number, partial in enumerate(views):
+        rows = np.asarray(partial.rows)
+        is_valid = rows.dtype.kind in "iu" and rows.shape == (partial.view.n_samples,)
+        if not is_valid or len(np.unique(rows[(rows >= 0) & (rows < n_samples)])) < len(rows):
+            raise InputError(
+                f"views[{number}] needs a different position from 0 to {n_samples - 1} "
+                f"for each of its {partial.view.n_samples} rows"
+            )
+        is_held[rows] = True
+    if not is_held.all():
+        raise InputError(f"sample {is_held.argmin()} is in no view")

@@ -1,0 +1,73 @@
+"""Neighbour lists, and the sparse matrices that they stand for.
+
+A set of lists is an int32 array with one row a sample: positions, best first, padded with -1.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse.auto import kernels
+from metricfuse.parallel import blocks, thread_map
+
+LIST_LENGTH = 100
+# Each block clears a buffer of n numbers, so blocks must grow with n.
+_MOST_BLOCKS = 256
+
+
+def as_sparse(lists: np.ndarray, values: np.ndarray, n_columns: int = 0) -> sparse.csr_array:
+    """The positive `values`, one for each place or each rank, at the listed columns."""
+    values = np.broadcast_to(values.astype(np.float32, copy=False), lists.shape)
+    kept = (lists >= 0) & (values > 0)
+    starts = np.concatenate([[0], kept.sum(axis=1).cumsum()])
+    starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
+    shape = (len(lists), n_columns or len(lists))
+    return sparse.csr_array((values[kept], lists[kept], starts), shape=shape)
+
+
+def largest_products(
+    left: sparse.csr_array, right: sparse.csr_array, count: int, diagonal: float = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values of each row's largest entries in left @ right, in no order.
+
+    `diagonal` is added to the diagonal first, and -inf leaves it out.
+    """
+    n, n_columns = left.shape[0], right.shape[1]
+    shape = (n, min(count, n_columns))
+    positions, values = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
+    parts = [(m.indptr, m.indices, m.data.astype(np.float32, copy=False)) for m in (left, right)]
+    thread_map(
+        lambda rows: kernels.largest_products(
+            *parts, n_columns, rows.start, float(diagonal), positions[rows], values[rows]
+        ),
+        row_blocks(n),
+    )
+    return positions, values
+
+
+def largest_entries(matrix: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values of each row's largest entries, best first."""
+    identity = sparse.eye_array(matrix.shape[1], dtype=np.float32, format="csr")
+    return best_first(*largest_products(matrix, identity, count))
+
+
+def best_first(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sort each row of both arrays by falling value, in place."""
+    for rows in row_blocks(len(positions)):
+        order = np.argsort(-values[rows], axis=1, kind="stable")
+        for array in (positions, values):
+            array[rows] = np.take_along_axis(array[rows], order, axis=1)
+    return positions, values
+
+
+def renumbered(lists: np.ndarray, new_positions: np.ndarray) -> np.ndarray:
+    return np.append(new_positions, -1).astype(np.int32)[lists]
+
+
+def row_blocks(n: int) -> list[slice]:
+    return blocks(n, max(512, n // _MOST_BLOCKS))
+
+
+def rows_summing_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Scale the rows in place. An empty row stays empty."""
+    matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+    return matrix
