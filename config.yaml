@@ -14,6 +14,7 @@ methods:
   dm: { n_neighbors: 20, mu: 0.36, n_iter: 10 }
   cot: { n_neighbors: 20, mu: 0.36, n_iter: 4, n_exchanged: 3, n_candidates: 300 }
   bco: { n_neighbors: 20, mu: 0.36, noise_variance: 0.1 }
+  snf: { n_neighbors: 20, mu: 0.5, n_iter: 20, rule: half-diagonal }
   crdp: { n_neighbors: 20, mu: 0.36, eta: 1.0, n_iter: 20 }
   adaam: { sparsity: 5, affinity_weight: 0.9 }
 
@@ -101,6 +102,52 @@ datasets:
     features: { pixels: { descriptor: pixels } }
     views: { pixels: { features: pixels } }
 
+  msrc:
+    reader: msrc
+    views:
+      v1: { table: 1 }
+      v2: { table: 2 }
+      v3: { table: 3 }
+      v4: { table: 4 }
+      v5: { table: 5 }
+
+  3sources:
+    reader: 3sources
+    views:
+      v1: { table: 1 }
+      v2: { table: 2 }
+      v3: { table: 3 }
+
+  bbcsport:
+    reader: bbcsport
+    views:
+      v1: { table: 1 }
+      v2: { table: 2 }
+
+  leaves:
+    reader: leaves
+    views:
+      v1: { table: 1 }
+      v2: { table: 2 }
+      v3: { table: 3 }
+
+  handwritten:
+    reader: handwritten
+    views:
+      fac: { table: 1 }
+      fou: { table: 2 }
+      kar: { table: 3 }
+      mor: { table: 4 }
+      pix: { table: 5 }
+      zer: { table: 6 }
+
+  breast-tcga:
+    reader: breast-tcga
+    views:
+      mrna: { table: 1 }
+      mirna: { table: 2 }
+      protein: { table: 3 }
+
 # Each entry is a target. A group of runs applies each of its methods to each entry of its
 # views, where a+b fuses the views a and b.
 experiments:
@@ -113,7 +160,7 @@ experiments:
     measures: [direct, map, acc_avg, nmi, ari]
     runs:
       - { methods: [single], views: [pixels, hog, profiles] }
-      - { methods: [sum, crdp], views: [pixels+hog+profiles] }
+      - { methods: [sum, crdp, auto], views: [pixels+hog+profiles] }
       - { methods: [knn, adaam], views: [pixels] }
     figures:
       - kind: precision_recall
@@ -134,7 +181,7 @@ experiments:
     measures: [direct]
     runs:
       - { methods: [single], views: [l2, l1, l0.5, cosine] }
-      - methods: [sum, dm, cot, bco, crdp]
+      - methods: [sum, dm, cot, bco, crdp, auto]
         views:
           - l2+l1
           - l2+l0.5
@@ -170,7 +217,7 @@ experiments:
     measures: [direct, bullseye]
     runs:
       - { methods: [single], views: [sc, idsc, ddgm] }
-      - methods: [sum, dm, cot, bco, crdp]
+      - methods: [sum, dm, cot, bco, crdp, auto]
         views: [sc+idsc, sc+ddgm, ddgm+idsc, sc+idsc+ddgm]
       - { methods: [single], views: [idsc], misalign: idsc }
       - { methods: [sum, dm, cot, bco, crdp], views: [sc+idsc], misalign: idsc }
@@ -200,7 +247,7 @@ experiments:
     measures: [direct]
     runs:
       - { methods: [single], views: [llc, spm] }
-      - { methods: [sum, dm, cot, bco, crdp], views: [llc+spm] }
+      - { methods: [sum, dm, cot, bco, crdp, auto], views: [llc+spm] }
     figures:
       - { kind: samples, title: "Figure 3: samples of each class" }
       - kind: precision_recall
@@ -239,7 +286,7 @@ experiments:
     measures: [ns]
     runs:
       - { methods: [single], views: [gist, sift] }
-      - { methods: [sum, dm, cot, bco, crdp], views: [gist+sift] }
+      - { methods: [sum, dm, cot, bco, crdp, auto], views: [gist+sift] }
     figures:
       - kind: gallery
         title: "Figure 6: queries before and after"
@@ -257,7 +304,7 @@ experiments:
     measures: [ns]
     runs:
       - { methods: [single], views: [voc, hsv] }
-      - { methods: [sum, crdp], views: [voc+hsv] }
+      - { methods: [sum, crdp, auto], views: [voc+hsv] }
       - { methods: [crdp], views: [voc+hsv], variant: k4, settings: { n_neighbors: 4, n_iter: 3 } }
 
   umist:
@@ -322,6 +369,97 @@ experiments:
     dataset: yaleb
     figures: [*neighborhood_size]
 
+  msrc:
+    <<: &multiview
+      description: >-
+        Every method but snfpy's defaults starts from the views as `metricfuse fuse` prepares them,
+        and is told the number of classes. The variant shuffled adds a copy of each view with its
+        rows shuffled, and missing takes 30% of the samples out of each view. Auto was developed
+        on this data set.
+      measures: [map, nmi]
+    title: MSRC images
+    dataset: msrc
+    runs:
+      - { methods: [single], views: [v1, v2, v3, v4, v5] }
+      - methods: &rivals [concat, sum, snf, crdp, auto]
+        views: &all_msrc [v1+v2+v3+v4+v5]
+      - { methods: [snfpy], views: *all_msrc }
+      - { methods: *rivals, views: *all_msrc, variant: shuffled, shuffled: true }
+      - { methods: *rivals, views: *all_msrc, variant: missing, missing: 0.3 }
+    figures:
+      - kind: weights
+        runs: [{ methods: [auto], views: *all_msrc, variant: shuffled, shuffled: true }]
+
+  3sources:
+    <<: *multiview
+    title: News stories from three sources
+    dataset: 3sources
+    runs:
+      - { methods: [single], views: [v1, v2, v3] }
+      - { methods: *rivals, views: &all_3sources [v1+v2+v3] }
+      - { methods: [snfpy], views: *all_3sources }
+      - { methods: *rivals, views: *all_3sources, variant: shuffled, shuffled: true }
+      - { methods: *rivals, views: *all_3sources, variant: missing, missing: 0.3 }
+    figures:
+      - kind: weights
+        runs: [{ methods: [auto], views: *all_3sources, variant: shuffled, shuffled: true }]
+
+  bbcsport:
+    <<: *multiview
+    title: BBC Sport articles
+    dataset: bbcsport
+    runs:
+      - { methods: [single], views: [v1, v2] }
+      - { methods: *rivals, views: &all_bbcsport [v1+v2] }
+      - { methods: [snfpy], views: *all_bbcsport }
+      - { methods: *rivals, views: *all_bbcsport, variant: shuffled, shuffled: true }
+      - { methods: *rivals, views: *all_bbcsport, variant: missing, missing: 0.3 }
+    figures:
+      - kind: weights
+        runs: [{ methods: [auto], views: *all_bbcsport, variant: shuffled, shuffled: true }]
+
+  leaves:
+    <<: *multiview
+    title: Leaves of 100 species
+    dataset: leaves
+    runs:
+      - { methods: [single], views: [v1, v2, v3] }
+      - { methods: *rivals, views: &all_leaves [v1+v2+v3] }
+      - { methods: [snfpy], views: *all_leaves }
+      - { methods: *rivals, views: *all_leaves, variant: shuffled, shuffled: true }
+      - { methods: *rivals, views: *all_leaves, variant: missing, missing: 0.3 }
+    figures:
+      - kind: weights
+        runs: [{ methods: [auto], views: *all_leaves, variant: shuffled, shuffled: true }]
+
+  handwritten:
+    <<: *multiview
+    title: Handwritten digits, six views
+    dataset: handwritten
+    runs:
+      - { methods: [single], views: [fac, fou, kar, mor, pix, zer] }
+      - { methods: *rivals, views: &all_handwritten [fac+fou+kar+mor+pix+zer] }
+      - { methods: [snfpy], views: *all_handwritten }
+      - { methods: *rivals, views: *all_handwritten, variant: shuffled, shuffled: true }
+      - { methods: *rivals, views: *all_handwritten, variant: missing, missing: 0.3 }
+    figures:
+      - kind: weights
+        runs: [{ methods: [auto], views: *all_handwritten, variant: shuffled, shuffled: true }]
+
+  breast-tcga:
+    <<: *multiview
+    title: Breast tumours
+    dataset: breast-tcga
+    runs:
+      - { methods: [single], views: [mrna, mirna, protein] }
+      - { methods: *rivals, views: &all_breast_tcga [mrna+mirna+protein] }
+      - { methods: [snfpy], views: *all_breast_tcga }
+      - { methods: *rivals, views: *all_breast_tcga, variant: shuffled, shuffled: true }
+      - { methods: *rivals, views: *all_breast_tcga, variant: missing, missing: 0.3 }
+    figures:
+      - kind: weights
+        runs: [{ methods: [auto], views: *all_breast_tcga, variant: shuffled, shuffled: true }]
+
 # Each entry is a target too: its experiments, and one summary of them.
 groups:
   crdp_paper:
@@ -334,6 +472,12 @@ groups:
       The table and figures of the slides by Li, Chen, Zhao and Lu (2016), rebuilt. Our reading of
       AdaAM was chosen on these five sets, so its scores here are not an independent test.
     experiments: [umist, coil20, usps, mnist, yaleb]
+  multiview:
+    title: Fusion on six multi-view data sets
+    description: >-
+      Each method with its default settings. Auto was developed on these sets, so its scores here
+      are not an independent test. breast-tcga is included only if a mirror holds it.
+    experiments: [msrc, 3sources, bbcsport, leaves, handwritten, breast-tcga]
 
 # Fusions of your own files. `metricfuse init` writes a commented entry.
 fusions: {}

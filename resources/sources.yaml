@@ -54,3 +54,36 @@ sources:
     - file: yaleb/YaleB_32x32_ori.mat
       url: https://raw.githubusercontent.com/tansyab1/CNN-Sparse/c52b9c2c783bf6e350b11962781b7c2d701ce2c4/data/YaleB_32x32_ori.mat
       checksum: sha256:3fbbda4eb781b9bb28025189677b6727706e114eb0215bbfd718f1f4fcb54b99
+  msrc:
+    - file: msrc/MSRC-v5.mat
+      url: https://raw.githubusercontent.com/ChuanbinZhang/Multi-view-datasets/03ead31e6538322e4e0701c3c28a01595c1a015d/MSRC-v5.mat
+      checksum: sha256:3b3adfad0b4e484cef1c1ecd64ec887ddde9f7655ed638e2fee1f047ae2c9ff0
+  3sources:
+    - file: 3sources/3Sources.mat
+      url: https://raw.githubusercontent.com/ChuanbinZhang/Multi-view-datasets/03ead31e6538322e4e0701c3c28a01595c1a015d/3Sources.mat
+      checksum: sha256:8a94f0e554c5782bc87561314f1bad8ca206910125734f4dbe2492956528c9ae
+  bbcsport:
+    - file: bbcsport/BBCSport.mat
+      url: https://raw.githubusercontent.com/cshaowang/gmc/bceab2fe2c3c9aab0d5bf2dcce2ee255a53560c9/Dataset/BBCSport.mat
+      checksum: sha256:73d5afadcc4d32f35ce85174af900a9ddb227e383ee163a192b4ee9f6c3d74fe
+  leaves:
+    - file: leaves/100Leaves.mat
+      url: https://raw.githubusercontent.com/ChuanbinZhang/Multi-view-datasets/03ead31e6538322e4e0701c3c28a01595c1a015d/100Leaves.mat
+      checksum: sha256:4af6d9f6588a720df763580d273dc08014476ac5f64570b0bada8b63b9952f45
+  handwritten:
+    - file: handwritten/Handwritten.mat
+      url: https://raw.githubusercontent.com/ChuanbinZhang/Multi-view-datasets/03ead31e6538322e4e0701c3c28a01595c1a015d/Handwritten.mat
+      checksum: sha256:6092a69891afa22785bffd5a4348f52d49a764aa5d40751ec2c4dc0f6ed48a44
+  # breast.TCGA of the R package mixOmics, as CSV. It has no URL, so it needs a mirror.
+  tcga_mrna:
+    - file: breast-tcga/mrna.csv
+      checksum: sha256:d5ffe212127df8e52bc7a3d63569f87529901ea50c3bf036bc58c099ebd06999
+  tcga_mirna:
+    - file: breast-tcga/mirna.csv
+      checksum: sha256:3bde10fa7b5ab45972c5e54f1bd5807cbe2fef8333411456330c04ffa5848427
+  tcga_protein:
+    - file: breast-tcga/protein.csv
+      checksum: sha256:7b63e1edb8f0d05ff82168ac51ab3b703c106ead9f2e63b4912815e803890056
+  tcga_subtype:
+    - file: breast-tcga/subtype.csv
+      checksum: sha256:cfc27eb24328f39d7cee1801099a1761d8231658022f3bdd46ba2facbb82236b

@@ -38,7 +38,7 @@ RUN_LOG = "results/logs/{experiment}/{method}/{views}/{variant}"
 
 
 def one_of(names):
-    return "|".join(map(re.escape, names)) or "(?!)"
+    return "|".join(map(re.escape, sorted(names))) or "(?!)"
 
 
 wildcard_constraints:

@@ -16,6 +16,9 @@ rule fuse:
     params:
         function=lambda w: plan.run(w).function,
         settings=lambda w: plan.run(w).settings,
+        table=lambda w: catalog.TABLE_READ_BY.get(w.method, ""),
+        damage=lambda w: {"shuffled": plan.run(w).shuffled, "missing": plan.run(w).missing},
+        seed=config["seed"],
         code=lambda w: code("fuse", plan.run(w).function),
     script:
         "../scripts/fuse.py"
@@ -102,7 +105,7 @@ rule kmeans:
     log:
         f"{RUN_LOG}/kmeans.log",
     wildcard_constraints:
-        method=one_of(catalog.FUSIONS | catalog.PROJECTIONS),
+        method=one_of((catalog.FUSIONS | catalog.PROJECTIONS).keys() - {"auto"}),
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
@@ -140,6 +143,29 @@ rule cluster_features:
         code=lambda w: code("cluster_features", plan.run(w).function),
     script:
         "../scripts/cluster_features.py"
+
+
+rule cluster_auto:
+    input:
+        f"{RUN}/affinity.npz",
+    output:
+        rounds=f"{RUN}/clusters.npz",
+        table=f"{RUN}/clusters.tsv",
+    log:
+        f"{RUN_LOG}/cluster_auto.log",
+    wildcard_constraints:
+        method="auto",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=matrix_memory(2),
+    params:
+        n_clusters=lambda w: plan.dataset(w).n_classes,
+        seed=config["seed"],
+        code=code("cluster_auto"),
+    script:
+        "../scripts/cluster_auto.py"
 
 
 rule list_neighbors:

@@ -19,6 +19,28 @@ rule extract_features:
         "../scripts/extract_features.py"
 
 
+rule prepare_table:
+    input:
+        sources=plan.source_files,
+        samples=rules.prepare_samples.output.samples,
+    output:
+        f"{DATASET}/tables/{{view}}.npz",
+    log:
+        f"{DATASET_LOG}/tables/{{view}}.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        function=lambda w: plan.dataset(w).reader.tables_function,
+        table=lambda w: plan.view(w).table,
+        metric=lambda w: plan.view(w).metric,
+        code=lambda w: code("prepare_table", plan.dataset(w).reader.tables_function),
+    script:
+        "../scripts/prepare_table.py"
+
+
 rule compute_distances:
     input:
         lambda w: plan.dataset(w).features_file(w.view),

@@ -80,7 +80,23 @@ $defs:
     properties:
       reader:
         enum:
-          [digits, att, mpeg7, caltech101, ukbench, ukbench_lists, umist, coil20, usps, mnist, yaleb]
+          - digits
+          - att
+          - mpeg7
+          - caltech101
+          - ukbench
+          - ukbench_lists
+          - umist
+          - coil20
+          - usps
+          - mnist
+          - yaleb
+          - msrc
+          - 3sources
+          - bbcsport
+          - leaves
+          - handwritten
+          - breast-tcga
       subset:
         type: object
         additionalProperties: false
@@ -119,6 +135,7 @@ $defs:
             metric: { type: string }
             blocks: { type: integer, minimum: 1, maximum: 1000 }
             neighbors: { type: string }
+            table: { $ref: "#/$defs/count" }
 
   # An entry of `features` is checked against the descriptor that it names.
   descriptors:
@@ -271,7 +288,17 @@ $defs:
       pcan: *neighbors_only
       pcan_kmeans: *neighbors_only
       spectral: *neighbors_only
-      kmeans: { type: object, additionalProperties: false }
+      kmeans: &no_settings { type: object, additionalProperties: false }
+      concat: *no_settings
+      snfpy: *no_settings
+      auto:
+        type: object
+        additionalProperties: false
+        properties:
+          n_neighbors: { $ref: "#/$defs/count" }
+          weights: { type: array, items: { type: number, minimum: 0 } }
+          denoise: { type: boolean }
+          engine: { enum: [auto, exact, sparse] }
 
   runs:
     type: array
@@ -281,7 +308,8 @@ $defs:
       additionalProperties: false
       required: [methods, views]
       # Other settings make another run, which must not pass for the standard one.
-      dependentRequired: { settings: [variant], held_back: [variant] }
+      dependentRequired:
+        { settings: [variant], held_back: [variant], shuffled: [variant], missing: [variant] }
       properties:
         methods:
           type: array
@@ -295,6 +323,9 @@ $defs:
               - bco
               - crdp
               - snf
+              - auto
+              - concat
+              - snfpy
               - adaam
               - knn
               - adaam_fused
@@ -316,6 +347,8 @@ $defs:
         settings: { type: object }
         held_back: { type: number, exclusiveMinimum: 0, maximum: 0.9 }
         misalign: { type: string }
+        shuffled: { type: boolean }
+        missing: { type: number, exclusiveMinimum: 0, maximum: 0.5 }
 
   experiment:
     type: object
@@ -338,7 +371,8 @@ $defs:
           type: object
           required: [kind]
           properties:
-            kind: { enum: [gallery, precision_recall, scope, convergence, sweep, time, samples] }
+            kind:
+              enum: [gallery, precision_recall, scope, convergence, weights, sweep, time, samples]
             title: { type: string }
             runs: { $ref: "#/$defs/runs" }
 
@@ -352,6 +386,7 @@ $defs:
       precision_recall: *of_runs
       scope: *of_runs
       convergence: *of_runs
+      weights: *of_runs
       sweep:
         additionalProperties: false
         required: [runs, setting, values]

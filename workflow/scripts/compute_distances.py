@@ -12,9 +12,11 @@ from metricfuse.io import store
 def compute_distances(job: Job) -> None:
     stored, params = store.load(job.input[0]), job.params
     features = stored["features"]
-    measure = partial(resolve_name(params.function), **params.settings)
+    # A table carries the metric that its preparation chose.
+    settings = {"metric": str(stored["metric"])} if "metric" in stored.arrays else params.settings
+    measure = partial(resolve_name(params.function), **settings)
     with naming(stored.path):
-        if metric := params.settings.get("metric"):
+        if metric := settings.get("metric"):
             features = checked_features(features, metric, stored.ids)
         distances = strip_distances(measure, features, strip_rows(len(stored.ids), *params.block))
     store.save(job.output[0], stored.ids, distances=distances)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from metricfuse.auto.estimator import MetricFusion
     from metricfuse.distances.pairwise import pairwise_distances
     from metricfuse.errors import InputError
     from metricfuse.fusion.crdp import CrossDiffusion
@@ -17,6 +18,7 @@ __all__ = [
     "CrossDiffusion",
     "InputError",
     "LocalityPreservingProjection",
+    "MetricFusion",
     "SimilarityNetworkFusion",
     "pairwise_distances",
 ]
@@ -27,6 +29,7 @@ _MODULES = {
     "CrossDiffusion": "fusion.crdp",
     "InputError": "errors",
     "LocalityPreservingProjection": "projection.lpp",
+    "MetricFusion": "auto.estimator",
     "SimilarityNetworkFusion": "fusion.snf",
     "pairwise_distances": "distances.pairwise",
 }

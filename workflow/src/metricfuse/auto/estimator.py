@@ -66,7 +66,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
     Examples
     --------
     >>> from sklearn.datasets import load_iris
-    >>> from metricfuse.auto.estimator import MetricFusion
+    >>> from metricfuse import MetricFusion
     >>> X = load_iris().data
     >>> fitted = MetricFusion(n_clusters=3).fit([X[:, :2], X[:, 2:]])
     >>> fitted.affinity_.shape, fitted.discordant_views_

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from metricfuse.errors import InputError, naming
 from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.views import _checked_view, _examples, _is_table, checked_views
+from metricfuse.graph.views import checked_view, checked_views, examples, is_table
 
 
 def joined_views(
@@ -17,7 +17,7 @@ def joined_views(
 ) -> tuple[list[PartialView], list[Any] | None]:
     """The checked views, and the IDs in order of first appearance if they are DataFrames."""
     views = listed_views(views)
-    if not views or not all(map(_is_table, views)):
+    if not views or not all(map(is_table, views)):
         checked, ids = checked_views(views, metric)
         return [PartialView(view, np.arange(view.n_samples)) for view in checked], ids
     metrics = list(metric) if isinstance(metric, list | tuple) else [metric] * len(views)
@@ -29,7 +29,7 @@ def joined_views(
     for number, (table, view_metric) in enumerate(zip(views, metrics, strict=True)):
         name = f"views[{number}]"
         with naming(name):
-            view = _checked_view(table, view_metric, name, table.index.tolist())
+            view = checked_view(table, view_metric, name, table.index.tolist())
         joined.append(PartialView(view, rows[number]))
     return joined, ids
 
@@ -58,6 +58,6 @@ def _refuse_disjoint(tables: Sequence[Any], rows: Sequence[np.ndarray], n_sample
     if groups.any():
         other = int((groups != 0).argmax())
         raise InputError(
-            f"views[0] ({_examples(tables[0].index)}) and views[{other}] "
-            f"({_examples(tables[other].index)}) have no sample ID in common"
+            f"views[0] ({examples(tables[0].index)}) and views[{other}] "
+            f"({examples(tables[other].index)}) have no sample ID in common"
         )

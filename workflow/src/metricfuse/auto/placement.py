@@ -20,7 +20,7 @@ from metricfuse.auto.search import lists_for_new
 from metricfuse.auto.walks import ranked_steps
 from metricfuse.distances.pairwise import checked_features
 from metricfuse.errors import InputError, naming
-from metricfuse.graph.views import View, _examples, _is_table
+from metricfuse.graph.views import View, examples, is_table
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def first_steps(fusion: Fusion, fitted: Sequence[FittedView], views: Any) -> spa
 
 
 def _lined_up(views: Sequence[Any], lists: Sequence[np.ndarray]) -> tuple[int, list[np.ndarray]]:
-    tables = [view for view in views if _is_table(view)]
+    tables = [view for view in views if is_table(view)]
     if len(tables) == len(views):
         ids, rows = union_of_ids(tables)
         return len(ids), rows
@@ -71,9 +71,9 @@ def _lined_up(views: Sequence[Any], lists: Sequence[np.ndarray]) -> tuple[int, l
 
 
 def _checked_new(data: Any, fitted: FittedView) -> View:
-    ids = data.index.tolist() if _is_table(data) else None
+    ids = data.index.tolist() if is_table(data) else None
     if ids is not None and data.index.has_duplicates:
-        raise InputError(f"repeated sample IDs: {_examples(data.index[data.index.duplicated()])}")
+        raise InputError(f"repeated sample IDs: {examples(data.index[data.index.duplicated()])}")
     if fitted.metric == "neighbors":
         return View(_checked_new_lists(data, fitted), fitted.metric)
     if ids is not None and fitted.names is not None and data.columns.tolist() != fitted.names:
@@ -102,23 +102,23 @@ def _checked_new(data: Any, fitted: FittedView) -> View:
 
 def _places(names: list[Any], columns: Any) -> np.ndarray:
     if columns.has_duplicates:
-        raise InputError(f"repeated columns: {_examples(columns[columns.duplicated()])}")
+        raise InputError(f"repeated columns: {examples(columns[columns.duplicated()])}")
     # A CSV file gives numeric IDs as numbers in the index and as text in the header.
     places = columns.astype(str).get_indexer([str(name) for name in names])
     if missing := [name for name, place in zip(names, places, strict=True) if place < 0]:
-        raise InputError(f"it lacks {len(missing)} of the fitted columns: {_examples(missing)}")
+        raise InputError(f"it lacks {len(missing)} of the fitted columns: {examples(missing)}")
     return places
 
 
 def _checked_new_lists(data: Any, fitted: FittedView) -> np.ndarray:
     """Lists of IDs if the fitted ones were, or else of positions; without gaps or repeats."""
     n = len(fitted.rows)
-    if _is_table(data) and fitted.names is not None:
+    if is_table(data) and fitted.names is not None:
         codes = {name: place for place, name in enumerate(fitted.names)}
         entries = data.to_numpy(object)
         lists = np.array([[codes.get(entry, -1) for entry in row] for row in entries], np.intp)
         if len(unknown := entries[(lists < 0) & data.notna().to_numpy()]):
-            raise InputError(f"it lists samples that were not fitted: {_examples(unknown)}")
+            raise InputError(f"it lists samples that were not fitted: {examples(unknown)}")
     else:
         try:
             lists = np.asarray(data)

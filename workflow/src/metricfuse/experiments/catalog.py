@@ -42,7 +42,12 @@ FUSIONS = {
     "bco": "metricfuse.fusion.baselines:bco",
     "crdp": "metricfuse.fusion.methods:crdp",
     "snf": "metricfuse.fusion.snf:snf",
+    "auto": "metricfuse.fusion.automatic:auto",
+    "concat": "metricfuse.fusion.from_features:concat",
+    "snfpy": "metricfuse.fusion.from_features:snfpy",
 }
+# These fusions read each view's table, prepared or raw, in place of its distances.
+TABLE_READ_BY = {"concat": "features", "snfpy": "raw"}
 
 # From features to points for k-means.
 PROJECTIONS = {
@@ -81,6 +86,9 @@ METHOD_TITLES = {
     "bco": "B-Co",
     "crdp": "CrDP",
     "snf": "SNF",
+    "auto": "Auto",
+    "concat": "Concatenation",
+    "snfpy": "snfpy's defaults",
     "adaam": "AdaAM",
     "knn": "k-NN",
     "adaam_fused": "AdaAM on CrDP",

@@ -25,12 +25,13 @@ class Features:
 
 @dataclass(frozen=True)
 class View:
-    """Features under a metric, or else the neighbour lists in a source."""
+    """Features under a metric, the neighbour lists in a source, or a table by its number."""
 
     features: str = ""
     metric: str = "euclidean"
     blocks: int = 1
     neighbors: str = ""
+    table: int = 0
 
     @property
     def function(self) -> str:
@@ -78,6 +79,8 @@ class Dataset:
         return f"{self.folder}/labels.tsv"
 
     def features_file(self, view: str) -> str:
+        if self.views[view].table:
+            return f"{self.folder}/tables/{view}.npz"
         return f"{self.folder}/features/{self.views[view].features}.npz"
 
     def view_file(self, view: str) -> str:
@@ -92,6 +95,8 @@ class Dataset:
         view = self.views[name]
         if view.neighbors:
             return {"neighbors": view.neighbors}
+        if view.table:
+            return {"table": view.table, "scaling": "auto", "metric": view.metric or "auto"}
         features = self.features[view.features]
         return {"descriptor": features.descriptor, **features.settings, "metric": view.metric}
 
@@ -117,13 +122,19 @@ def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
 
 def _planned_view(given: dict[str, Any], dataset: Dataset) -> View:
     reader = dataset.reader
-    key = "neighbors" if reader.lists_function else "features"
-    if key not in given or ("neighbors" in given and len(given) > 1):
-        holds = "rankings, so a view has only" if reader.lists_function else "images, so a view has"
-        raise InputError(f"the reader gives {holds} the key {key!r}")
-    if reader.lists_function:
+    key = reader.view_key
+    optional = set() if key == "neighbors" else {"metric", "blocks"}
+    if given.keys() - optional != {key}:
+        keys = ", ".join([key, *sorted(optional)])
+        raise InputError(f"a view of this reader needs {key!r}, and takes only: {keys}")
+    if key == "neighbors":
         require_known("source", given["neighbors"], dict.fromkeys(reader.sources))
         return View(**given)
+    if key == "table":
+        if given["table"] > reader.n_tables:
+            raise InputError(f"the reader has only {reader.n_tables} tables")
+        lp_exponent(given.get("metric", "euclidean"))
+        return View(**{"metric": "", **given})
 
     require_known("features", given["features"], dataset.features)
     descriptor = dataset.features[given["features"]].descriptor

@@ -37,7 +37,7 @@ class Figure:
     def files(self) -> list[str]:
         if self.kind == "gallery":
             return [f"{run.folder}/neighbors.tsv" for run in self.runs]
-        if self.kind == "convergence":
+        if self.kind in ("convergence", "weights"):
             return [run.ranking_file for run in self.runs]
         if self.kind == "time":
             return [f"results/{self.runs[0].experiment}/timings.tsv"]
@@ -59,12 +59,14 @@ def planned_figure(
         entry.get("rounds"),
     )
     if kind in ("gallery", "samples"):
-        if dataset.reader.lists_function:
+        if dataset.reader.view_key != "features":
             raise InputError(f"a figure of kind {kind!r} needs images, and this data set has none")
         if not dataset.reader.may_show_images:
             raise InputError(f"the terms of {dataset.reader.credit} forbid showing its images")
     if kind == "convergence" and any(run.method != "crdp" for run in runs):
         raise InputError("only the method 'crdp' has a convergence figure")
+    if kind == "weights" and any(run.method != "auto" for run in runs):
+        raise InputError("only the method 'auto' has a figure of weights")
     if kind == "time" and any(run.method in catalog.FUSIONS for run in runs):
         raise InputError("a figure of kind 'time' takes methods that start from features")
     for run in figure.jobs:

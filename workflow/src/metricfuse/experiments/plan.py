@@ -1,6 +1,7 @@
 """Everything that the workflow's rules look up, worked out from the config."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,9 @@ class Plan:
         self.groups: dict[str, Group] = {}
         for name, entry in config["groups"].items():
             with naming(f"config.groups.{name}"):
-                self.groups[name] = planned_group(name, entry, self.experiments)
+                group = planned_group(name, entry, self.experiments)
+            within_reach = [e for e in group.experiments if self._is_within_reach(e.dataset)]
+            self.groups[name] = replace(group, experiments=within_reach or group.experiments)
         targets = [*self.experiments, *self.groups, *config["fusions"]]
         if repeated := [name for name in targets if targets.count(name) > 1]:
             raise InputError(f"config: two targets have the name {repeated[0]!r}")
@@ -64,6 +67,17 @@ class Plan:
         files = self.sources[name]
         mirrored = [f for f in files if self.mirror and (self.mirror / f["file"]).is_file()]
         return f"results/sources/{(mirrored or files)[0]['file']}"
+
+    def _is_within_reach(self, dataset: Dataset) -> bool:
+        """A source with no URL can only come from a mirror, or be put in place by hand."""
+        folders = [Path("resources/downloads"), *filter(None, [self.mirror])]
+        return all(
+            any(
+                "url" in entry or any((folder / entry["file"]).is_file() for folder in folders)
+                for entry in self.sources[name]
+            )
+            for name in dataset.reader.sources
+        )
 
     def source(self, wildcards: Any) -> dict[str, Any]:
         files = {entry["file"]: entry for entries in self.sources.values() for entry in entries}

@@ -13,6 +13,26 @@ class Reader:
     may_show_images: bool = True
     # For a set with rankings in place of images: takes one source, and returns lists of IDs.
     lists_function: str | None = None
+    # For a set with tables of features: takes every source, and returns so many tables.
+    tables_function: str | None = None
+    n_tables: int = 0
+
+    @property
+    def view_key(self) -> str:
+        """The key with which a view of this set says where it comes from."""
+        return "neighbors" if self.lists_function else "table" if self.n_tables else "features"
+
+
+def _matlab_tables(source: str, samples: int, classes: int, tables: int, credit: str) -> Reader:
+    return Reader(
+        "metricfuse.datasets.multiview:read_matlab_samples",
+        (source,),
+        samples,
+        classes,
+        credit,
+        tables_function="metricfuse.datasets.multiview:read_matlab_tables",
+        n_tables=tables,
+    )
 
 
 _UKBENCH = "UKBench (Nistér and Stewénius, 2006)"
@@ -97,5 +117,19 @@ READERS = {
         n_classes=38,
         credit="Extended Yale B (Georghiades, Belhumeur and Kriegman, 2001; Lee et al., 2005)",
         may_show_images=False,
+    ),
+    "msrc": _matlab_tables("msrc", 210, 7, 5, "MSRC (Winn and Jojic, 2005)"),
+    "3sources": _matlab_tables("3sources", 169, 6, 3, "3 Sources (Greene and Cunningham, 2009)"),
+    "bbcsport": _matlab_tables("bbcsport", 544, 5, 2, "BBC Sport (Greene and Cunningham, 2006)"),
+    "leaves": _matlab_tables("leaves", 1600, 100, 3, "100 leaves (Mallah, Cope and Orwell, 2013)"),
+    "handwritten": _matlab_tables("handwritten", 2000, 10, 6, "UCI Multiple Features (Duin)"),
+    "breast-tcga": Reader(
+        "metricfuse.datasets.multiview:read_tumour_samples",
+        sources=("tcga_mrna", "tcga_mirna", "tcga_protein", "tcga_subtype"),
+        n_samples=150,
+        n_classes=3,
+        credit="The Cancer Genome Atlas Network (2012); the complete tumours of mixOmics' subset",
+        tables_function="metricfuse.datasets.multiview:read_tumour_tables",
+        n_tables=3,
     ),
 }

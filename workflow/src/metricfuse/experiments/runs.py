@@ -26,6 +26,8 @@ class Run:
     rounds: int
     misaligned: str = ""  # the view that the control mixes up
     held_back: float = 0  # the share of the samples that fitting does not see
+    shuffled: bool = False  # whether a shuffled copy of each view is added
+    missing: float = 0  # the share of the samples that each view loses
 
     @property
     def folder(self) -> str:
@@ -43,6 +45,8 @@ class Run:
 
     @property
     def view_files(self) -> list[str]:
+        if self.method in catalog.TABLE_READ_BY:
+            return [self.dataset.features_file(view) for view in self.views]
         return [
             f"{self.dataset.folder}/misaligned/{view}.npz"
             if view == self.misaligned
@@ -86,6 +90,8 @@ def planned_runs(
             rounds,
             group.get("misalign", ""),
             group.get("held_back", 0),
+            group.get("shuffled", False),
+            group.get("missing", 0),
         )
         for group in groups
         for views, method in product(group["views"], group["methods"])
@@ -114,7 +120,15 @@ def _check_run(run: Run) -> None:
         raise InputError("the method 'cot' takes two views or more")
     if run.method not in catalog.FUSIONS and not run.dataset.views[run.views[0]].holds_vectors:
         raise InputError(f"the method {run.method!r} takes feature vectors, not shapes or rankings")
-    if run.misaligned and (run.misaligned not in run.views or run.method not in catalog.FUSIONS):
+    reads_tables = run.method in catalog.TABLE_READ_BY
+    if reads_tables and not run.dataset.reader.n_tables:
+        raise InputError(f"the method {run.method!r} takes a data set of tables")
+    reads_views = run.method in catalog.FUSIONS and not reads_tables
+    if run.misaligned and not (run.misaligned in run.views and reads_views):
         raise InputError("`misalign` must name one of the views of a fusion")
+    if (run.shuffled or run.missing) and len(run.views) < 2:
+        raise InputError("`shuffled` and `missing` take a fusion of two views or more")
+    if run.missing and run.method == "snfpy":
+        raise InputError("snfpy cannot fuse views that lack samples")
     if run.held_back and run.method not in catalog.PLACING_METHODS:
         raise InputError(f"`held_back` works with the methods {', '.join(catalog.PLACING_METHODS)}")

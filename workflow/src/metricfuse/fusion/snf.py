@@ -122,7 +122,9 @@ class SimilarityNetworkFusion(BaseEstimator):
         return status_graph(affinities, n_neighbors, self.rule == "half-diagonal", out)
 
 
-def snf(views: Sequence[Any], metric: Sequence[str], **settings: Any) -> dict[str, np.ndarray]:
+def snf(
+    views: Sequence[Any], metric: str | Sequence[str], **settings: Any
+) -> dict[str, np.ndarray]:
     """SNF as a method of the workflow."""
     fitted = SimilarityNetworkFusion(metric=metric, **settings).fit(views)
     return {"affinity": fitted.affinity_, "convergence": fitted.convergence_}

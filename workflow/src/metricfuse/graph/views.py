@@ -57,7 +57,7 @@ def checked_views(
     metrics = list(metric) if isinstance(metric, list | tuple) else [metric] * len(views)
     if len(metrics) != len(views):
         raise InputError(f"there are {len(views)} views and {len(metrics)} metrics")
-    tables = [view for view in views if _is_table(view)]
+    tables = [view for view in views if is_table(view)]
     ids = tables[0].index.tolist() if tables else None
     if len(tables) < len(views) and any(table.index.tolist() != ids for table in tables):
         raise InputError(
@@ -69,7 +69,7 @@ def checked_views(
     for number, (data, view_metric) in enumerate(zip(views, metrics, strict=True)):
         name = f"views[{number}]"
         with naming(name):
-            view = _checked_view(data, view_metric, name, ids)
+            view = checked_view(data, view_metric, name, ids)
         if checked and view.n_samples != checked[0].n_samples:
             raise InputError(
                 f"{name} has {view.n_samples} samples and views[0] has {checked[0].n_samples}; "
@@ -91,13 +91,13 @@ def usable_neighbors(n_neighbors: int, n_samples: int) -> int:
     return n_samples - 1
 
 
-def _is_table(data: Any) -> bool:
+def is_table(data: Any) -> bool:
     return hasattr(data, "columns") and hasattr(data, "loc")
 
 
-def _checked_view(data: Any, metric: Any, name: str, ids: list[Any] | None) -> View:
+def checked_view(data: Any, metric: Any, name: str, ids: list[Any] | None) -> View:
     if metric == "neighbors":
-        if ids is not None and _is_table(data):
+        if ids is not None and is_table(data):
             table = _rows_in_order(data, ids, is_square=False)
             data = lists_of_ids([row.dropna().tolist() for _, row in table.iterrows()], ids)
         return View(checked_lists(data), metric)
@@ -105,7 +105,7 @@ def _checked_view(data: Any, metric: Any, name: str, ids: list[Any] | None) -> V
     if not is_square:
         lp_exponent(metric)
     feature_names = None
-    if ids is not None and _is_table(data):
+    if ids is not None and is_table(data):
         data = _rows_in_order(_columns_like_rows(data) if is_square else data, ids, is_square)
         feature_names = data.columns.tolist()
     matrix = as_matrix(data)
@@ -129,25 +129,25 @@ def _columns_like_rows(table: Any) -> Any:
     if table.columns.tolist() == list(range(len(table))):
         return table.set_axis(table.index, axis=1)
     raise InputError(
-        f"the columns ({_examples(table.columns)}) do not name the same samples "
-        f"as the rows ({_examples(table.index)})"
+        f"the columns ({examples(table.columns)}) do not name the same samples "
+        f"as the rows ({examples(table.index)})"
     )
 
 
 def _rows_in_order(table: Any, ids: list[Any], is_square: bool) -> Any:
     if table.index.has_duplicates:
-        raise InputError(f"repeated sample IDs: {_examples(table.index[table.index.duplicated()])}")
+        raise InputError(f"repeated sample IDs: {examples(table.index[table.index.duplicated()])}")
     places = table.index.get_indexer(ids)
     missing = [sample for sample, place in zip(ids, places, strict=True) if place < 0]
     extra = table.index[~table.index.isin(ids)]
     if missing or len(extra):
         raise InputError(
             f"its samples differ from those of the first DataFrame: it lacks {len(missing)} "
-            f"({_examples(missing)}) and adds {len(extra)} ({_examples(extra)})"
+            f"({examples(missing)}) and adds {len(extra)} ({examples(extra)})"
         )
     is_square = is_square and table.shape[0] == table.shape[1]
     return table.iloc[places, places] if is_square else table.iloc[places]
 
 
-def _examples(ids: Any) -> str:
+def examples(ids: Any) -> str:
     return ", ".join(map(repr, list(ids[:3]))) + (", ..." if len(ids) > 3 else "") or "none"

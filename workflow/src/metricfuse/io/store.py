@@ -34,8 +34,10 @@ class Stored:
         places = positions_of(ids, self.ids, self.path)
         return self[name][np.ix_(places, places)]
 
-    def view(self, ids: list[str]) -> tuple[np.ndarray, str]:
-        """Distances or neighbour lists in the order of `ids`, and the metric that says which."""
+    def view(self, ids: list[str], table: str = "") -> tuple[Any, str]:
+        """Distances, neighbour lists or the named table in the order of `ids`, with its metric."""
+        if table:
+            return self[table][positions_of(ids, self.ids, self.path)], str(self["metric"])
         if "neighbors" not in self.arrays:
             return self.square("distances", ids), "precomputed"
         lists = self["neighbors"][positions_of(ids, self.ids, self.path)]
@@ -50,7 +52,8 @@ class Stored:
             spread_lists(lists, 1 / np.arange(1, lists.shape[1] + 2), matrix)
             return matrix, False
         is_distance = "distances" in self.arrays
-        return self["distances" if is_distance else "affinity"], is_distance
+        matrix = self["distances" if is_distance else "affinity"]
+        return matrix.toarray() if hasattr(matrix, "toarray") else matrix, is_distance
 
 
 def save(path: str | Path, ids: Sequence[str], **arrays: Any) -> None:

@@ -86,6 +86,24 @@ def _convergence(figure: Figure) -> Plot:
     )
 
 
+def _weights(figure: Figure) -> Plot:
+    weights = {}
+    for run in figure.runs:
+        stored = store.load(run.ranking_file, "weights", "discordant")
+        names = [*run.views, *(f"{view}, shuffled" for view in run.views if run.shuffled)]
+        for number, name in enumerate(names):
+            verdict = " (agrees with no other)" * int(number in stored["discordant"])
+            prefix = f"{run.title}: " * (len(figure.runs) > 1)
+            weights[prefix + name + verdict] = float(stored["weights"][number])
+    return Plot(
+        figure.kind,
+        figure.title or "Weights of the views",
+        "The say that the method auto gives each view, and its verdict. It sees no labels.",
+        plots.named_bars(weights, "Weight"),
+        {name: ([place], [weight]) for place, (name, weight) in enumerate(weights.items())},
+    )
+
+
 def _sweep(figure: Figure) -> Plot:
     measure, values = figure.measure, figure.values
     curves = {
@@ -135,6 +153,7 @@ _DRAW = {
     "precision_recall": _precision_recall,
     "scope": _scope,
     "convergence": _convergence,
+    "weights": _weights,
     "sweep": _sweep,
     "time": _time,
 }

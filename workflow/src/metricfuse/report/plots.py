@@ -84,6 +84,15 @@ def score_grid(runs: Sequence[ScoredRun], measure: str) -> Figure:
     return figure
 
 
+def named_bars(values: Mapping[str, float], label: str) -> Figure:
+    figure = Figure(figsize=(7, 0.9 + 0.22 * len(values)))
+    axes = figure.subplots()
+    axes.bar_label(axes.barh(list(values), list(values.values())), fmt="%.2f", padding=3)
+    axes.set(xlabel=label, ylim=(len(values) - 0.4, -0.6))
+    axes.grid(visible=False, axis="y")
+    return figure
+
+
 def round_accuracies(accuracies: Mapping[str, Sequence[float]]) -> Figure:
     figure = Figure(figsize=(7, 0.9 + 0.35 * len(accuracies)))
     axes = figure.subplots()

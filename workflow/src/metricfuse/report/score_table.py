@@ -103,20 +103,33 @@ def runs_table(runs: Sequence[ScoredRun]) -> Table:
 
 
 def tables_across(experiments: dict[str, list[ScoredRun]]) -> list[Table]:
-    """For experiments with the same runs and measures: a table a measure, with their mean."""
-    first, *others = experiments.values()
-    if not others or any(
-        runs != first or runs[0].cells.keys() != first[0].cells.keys() for runs in others
-    ):
+    """For experiments with the same methods and measures: a table a measure, with their mean."""
+    by_method = {name: _by_method(runs) for name, runs in experiments.items()}
+    shapes = {tuple((name, *cells) for name, cells in runs.items()) for runs in by_method.values()}
+    first = next(iter(by_method.values()))
+    if len(experiments) < 2 or len(shapes) > 1 or not first:
         return []
     tables = []
-    for measure in first[0].cells:
+    for measure in next(iter(first.values())):
         rows: dict[tuple[str, ...], dict[str, Cell]] = {}
-        for place, run in enumerate(first):
-            cells = {name: runs[place].cells[measure] for name, runs in experiments.items()}
-            rows[run.views, run.name] = cells | {"Mean": _mean_cell(list(cells.values()))}
-        tables.append(Table(MEASURE_TITLES[measure], ("Views", "Method"), rows, is_compact=True))
+        for method in first:
+            cells = {name: runs[method][measure] for name, runs in by_method.items()}
+            rows[(method,)] = cells | {"Mean": _mean_cell(list(cells.values()))}
+        tables.append(Table(MEASURE_TITLES[measure], ("Method",), rows, is_compact=True))
     return tables
+
+
+def _by_method(runs: Sequence[ScoredRun]) -> dict[str, dict[str, Cell]]:
+    """Single views make one row of their best scores. Empty if another method repeats."""
+    singles = [run for run in runs if run.name == METHOD_TITLES["single"]]
+    rows = {run.name: run.cells for run in runs if run not in singles}
+    if len(rows) + len(singles) < len(runs):
+        return {}
+    best = {
+        measure: max((run.cells[measure] for run in singles), key=lambda cell: float(cell.value))
+        for measure in (singles[0].cells if singles else ())
+    }
+    return ({"Best single view": best} if best else {}) | rows
 
 
 def _mean_cell(cells: list[Cell]) -> Cell:

@@ -1,0 +1,11 @@
+from metricfuse.clustering.files import save_clusters
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.fusion.automatic import auto_clusters
+from metricfuse.io import store
+
+
+@run_as_job
+def cluster_auto(job: Job) -> None:
+    stored = store.load(job.input[0])
+    found = auto_clusters(stored.arrays, job.params.n_clusters, job.params.seed)
+    save_clusters(job.output.rounds, job.output.table, stored.ids, found[None], len(found))
