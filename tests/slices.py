@@ -1,5 +1,7 @@
 """Cut a group of the shipped config down to a few samples and runs."""
 
+import json
+
 import yaml
 
 from running import ROOT
@@ -22,7 +24,7 @@ def slice_config(group, mirror, classes, per_class):
                 for figure in experiment.get("figures", [])
             ],
         }
-    return config
+    return json.loads(json.dumps(config))  # A copy in which no two entries are one object.
 
 
 def _thinned(runs):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from scipy.spatial.distance import cdist
 
-from metricfuse import CrossDiffusion
+from metricfuse import CrossDiffusion, MetricFusion
 from metricfuse.fusion.snf import SimilarityNetworkFusion
 from metricfuse.io.tables import read_table
 from metricfuse.own import commands, run
@@ -34,7 +34,7 @@ def square(matrix, ids):
 
 def test_the_neighbours_are_those_of_the_library(desk):
     tables, classes = desk.groups()
-    result = desk.fuse(tables, "--top", 5, "-k", 12)
+    result = desk.fuse(tables, "--method", "crdp", "--top", 5, "-k", 12)
     affinity = CrossDiffusion(12).fit([standardised(table) for table in tables]).affinity_
     found = {sample: set(others) for sample, others in result.neighbors.items()}
     assert found == best_others(affinity, classes.index, 5)
@@ -44,6 +44,33 @@ def test_the_neighbours_are_those_of_the_library(desk):
     assert list(result.clusters) == list(classes.index)
     assert result.ari(classes) == 1
     assert [row["weight"] for row in result.views.values()] == ["0.5", "0.5"]
+
+
+def test_the_default_is_the_method_auto_with_its_verdict(desk, monkeypatch):
+    monkeypatch.setattr(
+        run.refits, "MOST_SAMPLES", 0
+    )  # Features then reach the method as they are.
+    (a, b, c), classes = desk.groups(widths=(8, 6, 6))
+    tables = [a, b, c.sample(frac=1, random_state=0).set_axis(c.index)]
+    result = desk.fuse(tables, "--clusters", 3, report=True)
+    with pytest.warns(UserWarning, match="agree with no other"):
+        model = MetricFusion(3).fit([standardised(table) for table in tables])
+    weights = [float(row["weight"]) for row in result.views.values()]
+    np.testing.assert_allclose(weights, model.view_weights_, atol=0.01)
+    assert weights[2] == 0
+    assert result.ari(pd.Series(model.labels_, classes.index)) == 1
+    assert [bool(row["verdict"]) for row in result.views.values()] == [False, False, True]
+    assert float(result.views["a"]["cluster_stability"]) > 0.9
+    for text in (result.out, result.report):
+        assert "agrees with no other view" in text
+        assert "are stable" in text
+
+
+def test_cuts_through_one_cloud_are_called_unstable(desk):
+    tables, _ = desk.groups(sizes=(150,), widths=(10, 10))
+    result = desk.fuse(tables, "--clusters", 4)
+    assert "They are not stable" in result.out
+    assert "weakly suggest" in result.out
 
 
 @pytest.mark.parametrize("rule", ["identity", "half-diagonal"])
@@ -94,12 +121,13 @@ def test_all_four_kinds_mix(desk):
 def test_one_file_gives_a_view_for_each_metric(desk):
     (a, _), classes = desk.groups()
     desk.write([a])
-    result = desk.run("fuse", "--metric", "cosine", "l0.5", "a.csv", "--top", 3)
+    options = "--top", 3, "--method", "crdp"
+    result = desk.run("fuse", "--metric", "cosine", "l0.5", "a.csv", *options)
     assert list(result.views) == ["a_cosine", "a_l0.5"]
     affinity = CrossDiffusion(metric=["cosine", "l0.5"]).fit([standardised(a)] * 2).affinity_
     found = {sample: set(others) for sample, others in result.neighbors.items()}
     assert found == best_others(affinity, classes.index, 3)
-    twice = desk.run("fuse", "a.csv", "--metric", "cosine,l0.5", "a.csv", "--top", 3, out="twice")
+    twice = desk.run("fuse", "a.csv", "--metric", "cosine,l0.5", "a.csv", *options, out="twice")
     assert twice.tables() == result.tables()
 
 
@@ -184,10 +212,11 @@ def test_a_sample_that_is_similar_to_nothing_takes_no_cluster(desk):
 
 
 @pytest.mark.parametrize("size", [2, 6, 10])
-def test_k_is_lowered_for_few_samples(desk, size):
+@pytest.mark.parametrize("options", [("--method", "crdp"), ("-k", 20), ()])
+def test_k_is_lowered_for_few_samples(desk, size, options):
     tables, classes = desk.groups(sizes=(size, size), apart=8)
-    result = desk.fuse(tables, "--clusters", 2, report=size == 2)
-    assert f"Warning: K = 20 is too many for {2 * size} samples" in result.err
+    result = desk.fuse(tables, "--clusters", 2, *options, report=size == 2 and not options)
+    assert (f"Warning: K = 20 is too many for {2 * size} samples" in result.err) == bool(options)
     assert {len(others) for others in result.neighbors.values()} == {2 * size - 1}
     assert result.ari(classes) == 1
 
@@ -231,7 +260,7 @@ def test_a_job_too_large_for_memory_is_refused_before_any_work(desk, monkeypatch
     np.save("large.npy", np.random.default_rng(0).random((20_000, 2)))
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e9))
     monkeypatch.setattr(run, "geometry", None)
-    message = desk.refused("fuse", "large.npy")
+    message = desk.refused("fuse", "large.npy", "--method", "crdp")
     assert "20,000 samples" in message
     assert "needs about 6.4 GB of memory, and 2.0 GB is available" in message
 

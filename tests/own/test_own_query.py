@@ -17,7 +17,7 @@ def fitted(desk):
     """A fit of a.csv and b.csv, with every fifth sample held back."""
     tables, classes = desk.groups(sizes=(40, 40, 40), apart=4)
     new = classes.index[::5]
-    fit = desk.fuse([table.drop(new) for table in tables], "--clusters", 3, out="fit")
+    fit = desk.fuse([table.drop(new) for table in tables], "--clusters", 3, "-k", 20, out="fit")
     cluster_of = {classes[sample]: cluster for sample, cluster in fit.clusters.items()}
     return [table.loc[new] for table in tables], classes[new].map(cluster_of).to_dict()
 

@@ -96,7 +96,7 @@ def test_the_lookup_works_and_names_stay_text(desk, page):
 
 def test_the_questions_are_answered_without_labels(desk):
     tables, _ = desk.groups(sizes=(60, 60, 60), widths=(6, 6, 6), apart=2)
-    text = words(desk.fuse(tables, report=True).report)
+    text = words(desk.fuse(tables, "-k", 20, report=True).report)
     assert "How many clusters? The data suggest 3" in text
     assert "K = 20 fits inside the smallest cluster" in text
     assert "With K = 10 or 40 the clusters hardly change" in text
@@ -108,7 +108,7 @@ def test_the_questions_are_answered_without_labels(desk):
 def test_harm_from_noise_and_too_large_a_k_are_reported(desk):
     (a, b, c, d, e), _ = desk.groups(sizes=(12,) * 8, widths=(16,) * 5, spread=0.7)
     noise = [t.sample(frac=1, random_state=n).set_axis(t.index) for n, t in enumerate((c, d, e))]
-    text = words(desk.fuse([a, b, *noise], "--clusters", 8, report=True).report)
+    text = words(desk.fuse([a, b, *noise], "--clusters", 8, "--method", "crdp", report=True).report)
     assert "Did fusion help? Doubtful." in text
     assert "Warning: d agrees with no other view" in text
     assert "try a K below that" in text
@@ -151,7 +151,21 @@ def test_the_report_of_100_000_samples_stays_small(tmp_path):
     model = Model(
         ids, ["a"], views, Neighbors.from_ranks(fused, 20), classes, "crdp", 20, 0.36, 20, None
     )
-    evidence = Evidence(np.array(alone), {"seed": 0}, [], [], [], [], 10, True, [], [], None)
+    evidence = Evidence(
+        np.array(alone),
+        {"seed": 0, "n_neighbors": 20},
+        [],
+        [],
+        [],
+        [],
+        10,
+        True,
+        None,
+        [],
+        [],
+        [],
+        None,
+    )
     write_report(tmp_path / "report.html", model, evidence, None)
     assert (tmp_path / "report.html").stat().st_size < 2.5e6
     assert "hold 3,000 random samples" in words((tmp_path / "report.html").read_text())

@@ -62,6 +62,7 @@ def test_the_scores_have_their_columns_and_fusion_helps(folder):
     for view in FUSED.split("+"):
         assert value["crdp", FUSED, "", "map"] > value["single", view, "", "map"] + 10
     assert value["crdp", FUSED, "", "nmi"] > 80
+    assert value["auto", FUSED, "", "nmi"] > 80
     assert value["adaam", "pixels", "", "acc_avg"] > 65
 
 

@@ -8,7 +8,9 @@ properties:
   labels: { type: [string, "null"], minLength: 1 }
   # The library adds the names of its methods.
   method: { type: string }
-  n_neighbors: { type: integer, minimum: 2 }
+  n_neighbors:
+    if: { const: auto }
+    else: { type: integer, minimum: 2 }
   snf_rule: { enum: [half-diagonal, identity] }
   clusters:
     if: { const: auto }

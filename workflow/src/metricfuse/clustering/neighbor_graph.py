@@ -30,6 +30,7 @@ class Clustering:
     suggested: int
     is_clear: bool  # whether that many clusters are much easier to cut apart than one more
     n_pieces: int
+    stability: float | None = None  # agreement with the clusters of subsamples, if that was tried
 
 
 def cluster_neighbors(
@@ -76,8 +77,12 @@ def cluster_neighbors(
         embedding = embedding[twins]
         embedding = embedding / np.linalg.norm(embedding, axis=1, keepdims=True).clip(1e-300)
         groups[core] = kmeans_rounds(embedding, min(n_clusters, twins.max() + 1), 1, seed)[0]
-    groups = _merged(_by_size(groups), n_clusters, graph.sum(axis=1), separation)
-    return Clustering(_by_size(groups), gaps, suggested, is_clear, n_pieces)
+    groups = _merged(by_size(groups), n_clusters, graph.sum(axis=1), separation)
+    return Clustering(by_size(groups), gaps, suggested, is_clear, n_pieces)
+
+
+def count_pieces(positions: np.ndarray, scores: np.ndarray) -> int:
+    return connected_components(_graph(positions, scores, _SMALLEST_GROUP), directed=False)[0]
 
 
 def _graph(positions: np.ndarray, scores: np.ndarray, smallest_group: int) -> sparse.csr_array:
@@ -119,7 +124,7 @@ def _merged(
     return owner[groups]
 
 
-def _by_size(groups: np.ndarray) -> np.ndarray:
+def by_size(groups: np.ndarray) -> np.ndarray:
     _, first, numbers, sizes = np.unique(
         groups, return_index=True, return_inverse=True, return_counts=True
     )

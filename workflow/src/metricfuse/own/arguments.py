@@ -8,7 +8,7 @@ from typing import Any
 from metricfuse.distances.metrics import lp_exponent
 from metricfuse.errors import InputError
 from metricfuse.own.job import KINDS, ORIENTATIONS, SCALINGS, SNF_RULES, FusionJob, Source
-from metricfuse.own.methods import METHODS
+from metricfuse.own.methods import FIXED_NEIGHBORS, METHODS
 
 _CHOICES = {"--kind": KINDS, "--scaling": SCALINGS, "--samples-in": ORIENTATIONS}
 _LARGEST_SEED = 2**32 - 1
@@ -93,7 +93,10 @@ def add_fuse(commands: Any) -> None:
         "--neighbors",
         "-k",
         dest="n_neighbors",
-        **_setting("n_neighbors", 2, "K", "how many neighbours each sample trusts"),
+        type=lambda text: None if text == "auto" else _number(2)(text),
+        metavar="K",
+        help="how many neighbours each sample trusts (default: chosen from the data by the method "
+        f"auto, and {FIXED_NEIGHBORS} for the others)",
     )
     add(
         "--snf-rule",

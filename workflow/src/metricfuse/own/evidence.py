@@ -20,6 +20,8 @@ class Evidence:
     gaps: list[float]  # the evidence for 2, 3, ... clusters
     suggested: int
     is_clear: bool
+    stability: float | None  # of the clusters, under the method auto
+    unrelated: list[int]  # the views that agree with no other
     other_neighbor_counts: list[dict[str, Any]]
     held_out_views: list[dict[str, Any]]
     images: list[str | None] | None  # the image file of each sample

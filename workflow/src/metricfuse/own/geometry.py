@@ -11,6 +11,9 @@ from metricfuse.fusion.partial import PartialView
 from metricfuse.graph.neighbors import top_neighbors
 from metricfuse.graph.views import View
 from metricfuse.own.neighbors import Neighbors, compacted
+from metricfuse.parallel import blocks
+
+_ENTRIES_PER_BLOCK = 30_000_000
 
 
 def with_distances(partial: PartialView) -> PartialView:
@@ -31,19 +34,31 @@ def nearest(partial: PartialView, n_samples: int, count: int, n_neighbors: int) 
     """Each sample's nearest in this view alone."""
     originals = np.full(n_samples, -1)
     originals[partial.rows] = partial.rows
-    view, scales = with_distances(partial).view, None
+    view, scales = partial.view, None
     if view.metric == "neighbors":
         lists = view.matrix
     elif view.metric == "similarity":
         lists = Neighbors.from_similarities(view.matrix, count).positions
     else:
-        lists = top_neighbors(view.matrix, max(count, n_neighbors), is_distance=True)
-        scales = np.take_along_axis(view.matrix, lists[:, :n_neighbors], axis=1).mean(axis=1)
-        originals[partial.rows] = partial.rows[view.matrix.argmin(axis=1)]
+        lists, scales, first_equal = _by_distance(view, max(count, n_neighbors), n_neighbors)
+        originals[partial.rows] = partial.rows[first_equal]
     lists = lists[:, :count]
     positions = np.full((n_samples, count), -1, np.int32)
     positions[partial.rows, : lists.shape[1]] = np.where(lists >= 0, partial.rows[lists], -1)
     return Nearest(positions, scales, originals)
+
+
+def _by_distance(view: View, count: int, n_neighbors: int) -> tuple[np.ndarray, ...]:
+    """Each sample's nearest, its scale and its first equal, without an n x n matrix of our own."""
+    parts = []
+    for rows in blocks(view.n_samples, max(_ENTRIES_PER_BLOCK // view.n_samples, 1)):
+        block = view.matrix[rows]
+        if view.holds_features:
+            block = pairwise_distances(block, view.matrix, metric=view.metric)
+        lists = top_neighbors(block, count, is_distance=True, first_row=rows.start)
+        scales = np.take_along_axis(block, lists[:, :n_neighbors], axis=1).mean(axis=1)
+        parts.append((lists, scales, block.argmin(axis=1)))
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def restricted(partial: PartialView, samples: np.ndarray) -> PartialView:

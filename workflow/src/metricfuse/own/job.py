@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from metricfuse.errors import InputError
-from metricfuse.own.methods import DEFAULT_METHOD, METHODS
+from metricfuse.own.methods import DEFAULT_METHOD, FIXED_NEIGHBORS, METHODS
 
 KINDS = ("features", "distance", "similarity", "neighbors")
 SCALINGS = ("none", "zscore", "tfidf", "log")
@@ -34,7 +34,7 @@ class FusionJob:
 
     views: tuple[Source, ...]
     method: str = DEFAULT_METHOD
-    n_neighbors: int = 20
+    n_neighbors: int | None = None
     snf_rule: str = SNF_RULES[0]
     clusters: int | None = None
     top: int = 20
@@ -46,6 +46,11 @@ class FusionJob:
         if self.method not in METHODS:
             raise InputError(f"unknown method {self.method!r}; use one of: {', '.join(METHODS)}")
 
+    @property
+    def fixed_neighbors(self) -> int:
+        """K, for a method that does not choose it."""
+        return self.n_neighbors or FIXED_NEIGHBORS
+
     @classmethod
     def from_entry(cls, entry: Mapping[str, Any]) -> Self:
         """From a config entry that has passed its schema."""
@@ -56,7 +61,9 @@ class FusionJob:
 
     def entry(self) -> dict[str, Any]:
         """As a config entry, without the settings that play no part."""
-        entry: dict[str, Any] = asdict(self) | {"clusters": self.clusters or "auto"}
+        entry: dict[str, Any] = asdict(self) | {
+            key: getattr(self, key) or "auto" for key in ("clusters", "n_neighbors")
+        }
         entry["views"] = [_given(view) for view in entry["views"]]
         if self.method != "snf":
             del entry["snf_rule"]

@@ -7,19 +7,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from metricfuse.auto.fusion import Fusion
     from metricfuse.fusion.partial import PartialView
     from metricfuse.graph.affinity import Graph
     from metricfuse.own.job import FusionJob
 
 # The width of the heat kernel, as in the cross diffusion paper.
 MU = 0.36
+# K for the methods that cannot choose it.
+FIXED_NEIGHBORS = 20
 
 
 @dataclass(frozen=True)
 class Fused:
     affinity: Any  # n x n, dense or sparse; row i ranks the other samples for sample i
-    weights: Sequence[float] | None = None  # each view's say, if they are not equal
     convergence: Sequence[float] = ()
+    auto: Fusion | None = None  # what the method auto found: K, and its verdict on the views
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,26 @@ class Method:
     # Its peak memory in n x n float32 matrices: a fixed number, and so many for each view.
     matrices: tuple[float, float]
     fewest_views: int = 1
+    chooses_neighbors: bool = False
 
     def bytes_needed(self, n_samples: int, n_views: int, *, complete: bool) -> float:
         fixed, per_view = self.matrices
-        return 4 * n_samples**2 * (fixed + (per_view + (not complete)) * n_views)
+        # Missing views are filled in as whole matrices, for the methods that hold those.
+        return 4 * n_samples**2 * (fixed + (per_view + (per_view and not complete)) * n_views)
+
+
+def _auto(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    from metricfuse.auto.fusion import fuse_views
+
+    fusion = fuse_views(views, n, n_neighbors=job.n_neighbors, seed=job.seed)
+    return Fused(fusion.affinity, auto=fusion)
 
 
 def _crdp(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
     from metricfuse.fusion.crdp import CrossDiffusion
 
     matrices, metrics = _completed(views, n, job)
-    fitted = CrossDiffusion(job.n_neighbors, MU, metric=metrics).fit(matrices)
+    fitted = CrossDiffusion(job.fixed_neighbors, MU, metric=metrics).fit(matrices)
     return Fused(fitted.affinity_, convergence=fitted.convergence_.tolist())
 
 
@@ -54,7 +66,9 @@ def _snf(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
             metrics[number] = "sqeuclidean"
         elif view.is_euclidean and metrics[number] == "precomputed":
             matrices[number] = matrices[number] ** 2
-    fitted = SimilarityNetworkFusion(job.snf_rule, job.n_neighbors, metric=metrics).fit(matrices)
+    fitted = SimilarityNetworkFusion(job.snf_rule, job.fixed_neighbors, metric=metrics).fit(
+        matrices
+    )
     return Fused(fitted.affinity_, convergence=fitted.convergence_.tolist())
 
 
@@ -84,7 +98,7 @@ def _bco(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
 def _completed(views: Sequence[PartialView], n: int, job: FusionJob) -> tuple[list[Any], list[str]]:
     from metricfuse.fusion.partial import completed_views
 
-    completed = completed_views(views, n, job.n_neighbors, MU)
+    completed = completed_views(views, n, job.fixed_neighbors, MU)
     return [view.matrix for view in completed], [view.metric for view in completed]
 
 
@@ -92,11 +106,14 @@ def _graphs(views: Sequence[PartialView], n: int, job: FusionJob) -> list[Graph]
     from metricfuse.fusion.partial import completed_views
 
     return [
-        view.graph(job.n_neighbors, MU) for view in completed_views(views, n, job.n_neighbors, MU)
+        view.graph(job.fixed_neighbors, MU)
+        for view in completed_views(views, n, job.fixed_neighbors, MU)
     ]
 
 
 METHODS = {
+    # It checks its own memory, which depends on the engine that it takes.
+    "auto": Method("weighted walks", _auto, (0, 0), chooses_neighbors=True),
     "crdp": Method("cross diffusion", _crdp, (3.5, 0.5)),
     "snf": Method("similarity network fusion", _snf, (5.5, 0.5)),
     "sum": Method("the mean of the similarities", _sum, (2.5, 1)),
@@ -104,4 +121,4 @@ METHODS = {
     "cot": Method("co-transduction", _cot, (2.5, 1), fewest_views=2),
     "bco": Method("Bayesian co-training", _bco, (4.5, 1)),
 }
-DEFAULT_METHOD = "crdp"
+DEFAULT_METHOD = "auto"

@@ -44,7 +44,9 @@ def place(model: Model, views: Sequence[NewView], namesakes: np.ndarray, count: 
         for_view, is_far = _first_step(view, model)
         entries = _rows_summing_to_one(for_view).tocoo()
         places = (view.rows[entries.row], view.fitted.rows[entries.col])
-        first_step += sparse.csr_array((view.fitted.weight * entries.data, places), (n_new, n))
+        # A view without weight still places the samples that have no other.
+        weight = max(view.fitted.weight, 1e-9)
+        first_step += sparse.csr_array((weight * entries.data, places), (n_new, n))
         far.append(view.rows[is_far])
     # A sample is as close to itself as to its best neighbour.
     best = model.neighbors.scores[:, 0].astype(float)

@@ -9,10 +9,11 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 from tqdm import tqdm
 
-from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, cluster_neighbors
+from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS
 from metricfuse.fusion.partial import PartialView
 from metricfuse.own import geometry
 from metricfuse.own.agreement import overlap
+from metricfuse.own.clusters import cluster_fusion
 from metricfuse.own.job import FusionJob
 from metricfuse.own.methods import METHODS
 from metricfuse.own.neighbors import Neighbors
@@ -33,19 +34,14 @@ def other_neighbor_counts(
 ) -> list[dict[str, Any]]:
     """How much of the result survives halving and doubling K."""
     n = len(clusters)
-    counts = [k for k in (job.n_neighbors // 2, 2 * job.n_neighbors) if 2 <= k < n]
+    counts = [k for k in (job.fixed_neighbors // 2, 2 * job.fixed_neighbors) if 2 <= k < n]
     results = []
     for count in counts if _FEWEST_SAMPLES <= n <= MOST_SAMPLES else ():
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            other = _fused(views, n, replace(job, n_neighbors=count))
-            regrouped = cluster_neighbors(
-                other.positions,
-                other.scores,
-                int(clusters.max()) + 1,
-                job.seed,
-                lambda samples: geometry.separation(views, samples),
-                twins=twins,
-                suggest=False,
+            fused = METHODS[job.method].fuse(views, n, replace(job, n_neighbors=count))
+            other = Neighbors.from_similarities(fused.affinity, MOST_NEIGHBORS)
+            regrouped = cluster_fusion(
+                fused, other, views, twins, int(clusters.max()) + 1, job.seed, suggest=False
             )
         results.append(
             {
@@ -83,7 +79,7 @@ def held_out_views(views: Sequence[PartialView], n: int, job: FusionJob) -> list
         size = len(covered)
         lists = {v: geometry.nearest(kept[v], size, MOST_NEIGHBORS, 1).positions for v in others}
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            smaller = replace(job, n_neighbors=min(job.n_neighbors, size - 1))
+            smaller = replace(job, n_neighbors=job.n_neighbors and min(job.n_neighbors, size - 1))
             fused = _fused([kept[number] for number in others], size, smaller).positions
             judge = _neighborhoods(kept[hidden], size, smaller)
         singles = {v: overlap(lists[v], judge, MOST_NEIGHBORS).above_chance for v in others}
@@ -117,7 +113,7 @@ def _neighborhoods(partial: PartialView, n: int, job: FusionJob) -> np.ndarray:
     Its plain nearest are a poor judge: they reward listing the hubs that all views share.
     """
     size = len(partial.rows)
-    alone = replace(job, method="crdp", n_neighbors=min(job.n_neighbors, size - 1))
+    alone = replace(job, method="crdp", n_neighbors=min(job.fixed_neighbors, size - 1))
     lists = _fused([PartialView(partial.view, np.arange(size))], size, alone).positions
     positions = np.full((n, lists.shape[1]), -1)
     positions[partial.rows] = np.where(lists >= 0, partial.rows[lists], -1)

@@ -3,22 +3,22 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, Clustering, cluster_neighbors
+from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, Clustering
 from metricfuse.errors import InputError
 from metricfuse.inputs.sources import parse_source
 from metricfuse.memory import require_memory
 from metricfuse.own import geometry, refits, tables
 from metricfuse.own.agreement import unrelated_views
+from metricfuse.own.clusters import cluster_fusion
 from metricfuse.own.evidence import Evidence
 from metricfuse.own.job import FusionJob
 from metricfuse.own.loading import Loaded
 from metricfuse.own.messages import collected_warnings, counted
-from metricfuse.own.methods import METHODS, MU
+from metricfuse.own.methods import METHODS, MU, Fused
 from metricfuse.own.model import Model, save_model
 from metricfuse.own.neighbors import Neighbors
 
@@ -41,30 +41,30 @@ def fuse_views(
         progress(f"Fusing {counted(len(views), 'view')} of {n:,} samples by {job.method}")
         fused = METHODS[job.method].fuse(views, n, job)
         neighbors = Neighbors.from_similarities(fused.affinity, max(job.top, MOST_NEIGHBORS))
-        fused = replace(fused, affinity=None)  # Frees its memory for the next step.
+        # Dropping the matrix frees its memory for the next step.
+        auto = fused.auto and replace(fused.auto, affinity=None)
+        fused = replace(fused, affinity=None, auto=auto)
+        k = min(auto.n_neighbors, n - 1) if auto else job.fixed_neighbors
 
         progress("Finding each view's own neighbours")
         width = min(MOST_NEIGHBORS, n - 1)
-        alone = [geometry.nearest(view, n, width, job.n_neighbors) for view in views]
+        alone = [geometry.nearest(view, n, width, k) for view in views]
         view_neighbors = np.array([own.positions for own in alone])
         neighbors.top_up(list(view_neighbors))
-        _warn_of_useless_views(loaded, alone, view_neighbors)
+        unrelated = _useless_views(loaded, alone, view_neighbors, fused)
 
         progress("Clustering")
-        apart = partial(geometry.separation, views)
         twins = np.unique([own.originals for own in alone], axis=1, return_inverse=True)[1].ravel()
-        found = cluster_neighbors(
-            neighbors.positions, neighbors.scores, job.clusters, job.seed, apart, twins=twins
-        )
+        found = cluster_fusion(fused, neighbors, views, twins, job.clusters, job.seed)
         _warn_of_clusters(found, job.clusters)
 
         progress("Checking the result")
         other_counts = refits.other_neighbor_counts(
-            views, job, neighbors.positions, found.labels, twins
+            views, replace(job, n_neighbors=k), neighbors.positions, found.labels, twins
         )
         held_out = refits.held_out_views(views, n, job)
 
-    weights = fused.weights or [1 / len(views)] * len(views)
+    weights = auto.verdict.weights.tolist() if auto else [1 / len(views)] * len(views)
     model = Model(
         ids=loaded.ids,
         sources=[parse_source(source.file).stem for source in job.views],
@@ -75,7 +75,7 @@ def fuse_views(
         neighbors=neighbors,
         clusters=found.labels.astype(np.int32),
         method=job.method,
-        n_neighbors=job.n_neighbors,
+        n_neighbors=k,
         mu=MU,
         top=job.top,
         descriptors=loaded.descriptors(),
@@ -89,6 +89,8 @@ def fuse_views(
         gaps=list(found.gaps.values()),
         suggested=found.suggested,
         is_clear=found.is_clear,
+        stability=found.stability,
+        unrelated=unrelated,
         other_neighbor_counts=other_counts,
         held_out_views=held_out,
         images=loaded.images(),
@@ -99,7 +101,7 @@ def fuse_views(
 def write_results(folder: Path, model: Model, evidence: Evidence) -> None:
     """Everything that labels have no part in."""
     tables.write_samples(folder, model.ids, model.neighbors, model.ids, model.clusters, model.top)
-    tables.write_views(folder, model, evidence.view_neighbors)
+    tables.write_views(folder, model, evidence)
     save_model(model, folder / "model.npz")
 
 
@@ -122,19 +124,22 @@ def _fitted_to(loaded: Loaded, job: FusionJob) -> FusionJob:
         method.bytes_needed(n, n_views, complete=complete) + listed,
         f"fusing {counted(n_views, 'view')} of {n:,} samples by {job.method}",
     )
-    if job.n_neighbors < n:
+    if job.n_neighbors is None and method.chooses_neighbors:
         return job
+    if job.fixed_neighbors < n:
+        return replace(job, n_neighbors=job.fixed_neighbors)
     # With K near n, every sample would diffuse to every other, and all structure would wash out.
     lowered = max(n // 3, 2)
     warnings.warn(
-        f"K = {job.n_neighbors} is too many for {n} samples; using {lowered}", stacklevel=2
+        f"K = {job.fixed_neighbors} is too many for {n} samples; using {lowered}", stacklevel=2
     )
     return replace(job, n_neighbors=lowered)
 
 
-def _warn_of_useless_views(
-    loaded: Loaded, alone: list[geometry.Nearest], view_neighbors: np.ndarray
-) -> None:
+def _useless_views(
+    loaded: Loaded, alone: list[geometry.Nearest], view_neighbors: np.ndarray, fused: Fused
+) -> list[int]:
+    """Warn of them, and return those that agree with no other."""
     constant = [
         view.name
         for view, own in zip(loaded.views, alone, strict=True)
@@ -145,12 +150,17 @@ def _warn_of_useless_views(
     for name in constant:
         warnings.warn(f"all samples are identical in {name}; leave it out", stacklevel=2)
     varied = [number for number, view in enumerate(loaded.views) if view.name not in constant]
-    for place in unrelated_views(view_neighbors[varied]):
+    if fused.auto:
+        unrelated = [number for number in varied if number in fused.auto.verdict.discordant]
+    else:
+        unrelated = [varied[place] for place in unrelated_views(view_neighbors[varied])]
+    for number in unrelated:
         warnings.warn(
-            f"{loaded.views[varied[place]].name} agrees with no other view beyond chance; "
+            f"{loaded.views[number].name} agrees with no other view beyond chance; "
             "check that its rows carry the right IDs",
             stacklevel=2,
         )
+    return unrelated
 
 
 def _warn_of_clusters(found: Clustering, asked: int | None) -> None:

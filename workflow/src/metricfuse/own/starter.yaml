@@ -26,8 +26,8 @@ fusions:
     # clusters: auto # or a number
     # top: 20 # neighbours to list for each sample
 
-    # method: crdp # or snf, sum, dm, cot, bco
-    # n_neighbors: 20 # K; keep it below the size of the smallest group that matters
+    # method: auto # or crdp, snf, sum, dm, cot, bco
+    # n_neighbors: auto # K: chosen from the data by the method auto, and 20 for the others
     # snf_rule: half-diagonal # or identity
 
     # impute: false # true fills empty cells with their feature's median

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from metricfuse.own.agreement import DEPTH
+from metricfuse.own.clusters import STABLE
 from metricfuse.own.evidence import Evidence
 from metricfuse.own.messages import counted, printable
 from metricfuse.own.model import Model
 from metricfuse.own.scores import Score
+from metricfuse.own.tables import UNRELATED
 
 _MOST_SIZES = 12
 
@@ -18,18 +20,23 @@ def summary(model: Model, evidence: Evidence, scores: Sequence[Score], report: P
     sizes = np.bincount(model.clusters)
     held = np.bincount(np.concatenate([view.rows for view in model.views]))
     lacking = int((held < len(model.views)).sum())
-    views = [["view", "samples", "weight", "compared by"]]
-    for view in model.views:
+    views = [["view", "samples", "weight", "compared by", ""]]
+    for number, view in enumerate(model.views):
         how = f"{view.metric}, scaling {view.scaling}" if view.metric else view.kind
-        views.append([view.name, str(len(view.rows)), f"{view.weight:.2f}", how])
+        verdict = UNRELATED * (number in evidence.unrelated)
+        views.append([view.name, str(len(view.rows)), f"{view.weight:.2f}", how, verdict])
     lines = [
         f"\nFused {counted(len(model.views), 'view')} of {len(model.ids):,} samples by "
-        f"{model.method}." + (f" Samples that lack a view: {lacking:,}." if lacking else ""),
+        f"{model.method}, with K = {model.n_neighbors}."
+        + (f" Samples that lack a view: {lacking:,}." if lacking else ""),
         *_aligned(views),
         f"Clusters: {len(sizes)} (the data {'' if evidence.is_clear else 'weakly '}suggest "
         f"{evidence.suggested}), "
         f"of sizes {cluster_sizes(sizes)}.",
     ]
+    if evidence.stability is not None:
+        word = "stable" if evidence.stability >= STABLE else "not stable"
+        lines.append(f"They are {word}: subsamples give an agreement of {evidence.stability:.2f}.")
     if scores:
         table = [["Against the labels", "samples", f"precision at {DEPTH}", "NMI"]]
         table += [[s.title, str(s.samples), f"{s.precision:.1f}", f"{s.nmi:.1f}"] for s in scores]

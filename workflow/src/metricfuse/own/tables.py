@@ -9,9 +9,11 @@ import numpy as np
 
 from metricfuse.io.tables import write_table
 from metricfuse.own.agreement import overlap, overlaps
+from metricfuse.own.evidence import Evidence
 from metricfuse.own.model import Model
 from metricfuse.own.neighbors import Neighbors
 
+UNRELATED = "agrees with no other view"
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!\d*\.?\d*$))")
 
 
@@ -39,8 +41,9 @@ def write_samples(
     write_table(folder / "clusters.tsv", ("id", "cluster"), rows)
 
 
-def view_rows(model: Model, view_neighbors: np.ndarray) -> list[dict[str, str]]:
-    rows = []
+def view_rows(model: Model, evidence: Evidence) -> list[dict[str, str]]:
+    rows, view_neighbors = [], evidence.view_neighbors
+    stability = "" if evidence.stability is None else f"{evidence.stability:.3f}"
     table = overlaps(list(view_neighbors))
     for number, view in enumerate(model.views):
         others = [o.above_chance for v, o in enumerate(table[number]) if v != number and o.pairs]
@@ -57,13 +60,15 @@ def view_rows(model: Model, view_neighbors: np.ndarray) -> list[dict[str, str]]:
                 "metric": view.metric or "",
                 "agreement_with_views": f"{np.mean(others):.3f}" if others else "",
                 "agreement_with_fusion": f"{with_fusion.above_chance:.3f}".replace("nan", ""),
+                "verdict": UNRELATED * (number in evidence.unrelated),
+                "cluster_stability": stability,
             }
         )
     return rows
 
 
-def write_views(folder: Path, model: Model, view_neighbors: np.ndarray) -> None:
-    rows = view_rows(model, view_neighbors)
+def write_views(folder: Path, model: Model, evidence: Evidence) -> None:
+    rows = view_rows(model, evidence)
     write_table(folder / "views.tsv", list(rows[0]), (list(row.values()) for row in rows))
 
 

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from metricfuse import __version__
 from metricfuse.io.atomic import write_text
 from metricfuse.own import agreement, refits
+from metricfuse.own.clusters import STABLE
 from metricfuse.own.config import entry_text
 from metricfuse.own.evidence import Evidence
 from metricfuse.own.labels import Labels
@@ -48,11 +49,11 @@ def write_report(
         sizes=sizes.tolist(),
         incomplete=int((views_held < len(model.views)).sum()),
         most_refitted=refits.MOST_SAMPLES,
-        views=view_rows(model, evidence.view_neighbors),
+        views=view_rows(model, evidence),
         notes=[*evidence.notes, *(labels.notes if labels else ())],
         scores=scores,
         overlaps=agreement.overlaps(lists),
-        unrelated=agreement.unrelated_views(evidence.view_neighbors),
+        stable=STABLE,
         held_out_means=[
             np.mean([row[key] for row in evidence.held_out_views] or 0)
             for key in ("fused", "mean", "best")

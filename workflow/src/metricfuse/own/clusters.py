@@ -1,0 +1,53 @@
+"""Cluster a fusion: by the method's own step if it has one, and else by its neighbour lists."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from metricfuse.auto.clusters import find_clusters
+from metricfuse.clustering.neighbor_graph import (
+    Clustering,
+    by_size,
+    cluster_neighbors,
+    count_pieces,
+)
+from metricfuse.fusion.partial import PartialView
+from metricfuse.own import geometry
+from metricfuse.own.methods import Fused
+from metricfuse.own.neighbors import Neighbors
+
+# Cuts through a single cloud reach about 0.7.
+STABLE = 0.8
+
+
+def cluster_fusion(
+    fused: Fused,
+    neighbors: Neighbors,
+    views: Sequence[PartialView],
+    twins: np.ndarray,
+    n_clusters: int | None,
+    seed: int,
+    *,
+    suggest: bool = True,
+) -> Clustering:
+    """Samples with the same number in `twins` are identical, and are never parted."""
+    n_pieces = count_pieces(neighbors.positions, neighbors.scores)
+    # A graph cannot say which of its pieces belong together; only the views' distances can.
+    if fused.auto is None or (n_clusters and n_pieces > n_clusters):
+        apart = partial(geometry.separation, views)
+        lists = neighbors.positions, neighbors.scores
+        return cluster_neighbors(*lists, n_clusters, seed, apart, twins=twins, suggest=suggest)
+
+    cluster = partial(find_clusters, fused.auto, seed=seed, **{} if suggest else {"n_resamples": 0})
+    used = cluster(n_clusters)
+    chosen = cluster(None) if suggest and n_clusters else used
+    first_twin = np.unique(twins, return_index=True)[1]
+    return Clustering(
+        by_size(used.labels[first_twin[twins]]),
+        {count: float(np.log(ratio)) for count, ratio in chosen.gaps.items()},
+        suggested=int(chosen.labels.max()) + 1,
+        is_clear=chosen.stability >= STABLE,
+        n_pieces=n_pieces,
+        stability=used.stability if suggest else None,
+    )
