@@ -39,5 +39,12 @@ rule benchmark:
         "results/benchmark/timings.tsv",
 
 
+onstart:
+    # Snakemake's limit on submissions leaves a timer for each finished job, and each wakes the
+    # scheduler every second. Local jobs need no limit, and a few hundred timers take a core.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 onsuccess:
     print_new_results()
