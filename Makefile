@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 SNF2 := .venv/snf2
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 
-.PHONY: digits setup test test-snf2 lint pins
+.PHONY: digits setup test test-slurm test-snf2 lint pins
 
 digits: $(INSTALLED)
 	$(BIN)/snakemake
@@ -13,6 +13,10 @@ setup: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+# Fails where Slurm cannot start; `make test` skips these tests there.
+test-slurm: $(INSTALLED)
+	REQUIRE_SLURM=1 $(BIN)/pytest tests/cluster/test_slurm.py
 
 # Compares SNF with snf2, which needs a newer Python than metricfuse does.
 test-snf2: $(INSTALLED) $(SNF2)/.installed
