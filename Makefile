@@ -12,7 +12,7 @@ digits: $(INSTALLED)
 setup: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Fails where Slurm cannot start; `make test` skips these tests there.
 test-slurm: $(INSTALLED)
@@ -39,6 +39,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q workflow/src
 	touch $@
 
 $(SNF2)/.installed: envs/snf2.yaml | $(INSTALLED)

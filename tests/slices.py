@@ -1,4 +1,4 @@
-"""Cut a group of the shipped config down to a few samples and runs."""
+"""Cut the shipped experiments down to a few samples and jobs."""
 
 import json
 
@@ -6,26 +6,40 @@ import yaml
 
 from running import ROOT
 
-CONFIG = yaml.safe_load((ROOT / "config.yaml").read_text())
+# Through JSON, so that no two entries are one object.
+CONFIG = json.loads(json.dumps(yaml.safe_load((ROOT / "config.yaml").read_text())))
 
 
-def slice_config(group, mirror, classes, per_class):
-    """Each kind of run and figure stays, with the last set of fused views and two sweep points."""
+def slice_config(group, kept, mirror, classes, per_class):
+    """`kept` gives each experiment's methods and the positions of its figures.
+
+    A fusion keeps its last set of views, and a sweep its first two points.
+    """
     config = {"mirror": str(mirror), "datasets": {}, "experiments": {}}
-    for name in CONFIG["groups"][group]["experiments"]:
+    assert set(kept) <= set(CONFIG["groups"][group]["experiments"])
+    config["groups"] = {group: {"experiments": list(kept)}}
+    for name, (methods, places) in kept.items():
         experiment = CONFIG["experiments"][name]
         subset = {"classes": classes, "per_class": per_class}
         config["datasets"][experiment["dataset"]] = {"subset": subset}
-        config["experiments"][name] = {
-            "rounds": 2,
-            "runs": [_thinned(runs) for runs in experiment["runs"]],
-            "figures": [
-                figure | ({"values": figure["values"][:2]} if "values" in figure else {})
-                for figure in experiment.get("figures", [])
-            ],
+        figures = [dict(experiment["figures"][place]) for place in places]
+        for figure in figures:
+            if "runs" in figure:
+                figure["runs"] = _thinned(figure["runs"], methods.split())
+            if "values" in figure:
+                figure["values"] = figure["values"][:2]
+        runs = _thinned(experiment["runs"], methods.split())
+        config["experiments"][name] = {"rounds": 2, "runs": runs, "figures": figures}
+    return config
+
+
+def _thinned(groups, methods):
+    thinned = [
+        runs
+        | {
+            "methods": [method for method in runs["methods"] if method in methods],
+            "views": runs["views"][-1:] if "+" in runs["views"][0] else runs["views"],
         }
-    return json.loads(json.dumps(config))  # A copy in which no two entries are one object.
-
-
-def _thinned(runs):
-    return runs | {"views": runs["views"][-1:]} if "+" in runs["views"][0] else runs
+        for runs in groups
+    ]
+    return [runs for runs in thinned if runs["methods"]]

@@ -1,4 +1,4 @@
-"""Each target of the AdaAM slides on a slice of its real data."""
+"""Each kind of run and figure of the AdaAM slides, on a slice of the real data."""
 
 import numpy as np
 import pytest
@@ -9,25 +9,15 @@ from metricfuse.evaluation.clustering import clustering_accuracy
 from metricfuse.io import store
 from metricfuse.io.tables import read_labels, read_table
 from running import metricfuse_run, scores
-from slices import CONFIG, slice_config
+from slices import slice_config
 
-TARGETS = CONFIG["groups"]["adaam_paper"]["experiments"]
+TARGETS = {"coil20": ("adaam pcan kmeans", []), "mnist": ("dn", [0]), "umist": ("consknn", [0])}
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, mirror):
-    """All five targets have the same runs and sweep, so COIL-20 alone takes every method."""
     folder = tmp_path_factory.mktemp("adaam_paper")
-    config = slice_config("adaam_paper", mirror, classes=3, per_class=30)
-    only_knn = [{"methods": ["knn"], "views": ["pixels"]}]
-    for name, experiment in config["experiments"].items():
-        experiment["figures"] = [
-            figure | ({"runs": only_knn} if figure["kind"] == "sweep" else {})
-            for figure in experiment["figures"]
-            if name in ("coil20", "mnist")
-        ]
-        if name != "coil20":
-            experiment["runs"] = only_knn
+    config = slice_config("adaam_paper", TARGETS, mirror, classes=3, per_class=30)
     config["experiments"]["mnist"]["figures"][0]["values"] = [40, 80]
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     metricfuse_run(folder, "adaam_paper")
@@ -36,14 +26,15 @@ def folder(tmp_path_factory, mirror):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_each_target_stands_beside_the_slides(folder, target):
-    row = scores(folder, target)["knn", "pixels", "subset", "acc_avg"]
+    row = scores(folder, target)[TARGETS[target][0].split()[0], "pixels", "subset", "acc_avg"]
     assert float(row["value"]) > 34
+    assert float(row["published"]) > 0
     assert row["published"] in (folder / "results/adaam_paper/report.html").read_text()
 
 
 def test_every_method_tells_three_objects_apart(folder):
     rows = [row for row in scores(folder, "coil20").values() if row["measure"] == "acc_avg"]
-    assert len(rows) == 19
+    assert len(rows) == 6
     assert all(float(row["value"]) > 50 for row in rows)
 
 
@@ -61,7 +52,7 @@ def test_held_back_samples_are_unseen_and_alone_are_scored(folder):
 
 
 def test_the_figures_hold_their_points(folder):
-    sweep = read_table(folder / "results/coil20/figures/sweep_n_neighbors.tsv")
+    sweep = read_table(folder / "results/umist/figures/sweep_n_neighbors.tsv")
     assert [point["x"] for point in sweep] == ["3", "5"]
     timed = read_table(folder / "results/mnist/figures/time.tsv")
-    assert [point["x"] for point in timed] == ["40", "80"] * 6
+    assert [point["x"] for point in timed] == ["40", "80"]

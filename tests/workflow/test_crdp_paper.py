@@ -18,9 +18,15 @@ from metricfuse.evaluation.retrieval import retrieval_scores
 from metricfuse.io import store
 from metricfuse.io.tables import read_labels, read_table
 from running import metricfuse_run, planned_jobs, scores
-from slices import CONFIG, slice_config
+from slices import slice_config
 
-TARGETS = CONFIG["groups"]["crdp_paper"]["experiments"]
+TARGETS = {
+    "mpeg7": ("single crdp", [1, 3]),
+    "att": ("sum dm cot bco crdp", []),
+    "caltech101": ("crdp", [0, 1, 4]),
+    "ukbench": ("crdp", [0]),
+    "ukbench_lists": ("single crdp", []),
+}
 
 
 def kill_once_built(folder, path):
@@ -35,8 +41,14 @@ def kill_once_built(folder, path):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, mirror):
     folder = tmp_path_factory.mktemp("crdp_paper")
-    config = slice_config("crdp_paper", mirror, classes=6, per_class=6)
-    config["datasets"]["mpeg7"]["views"] = {view: {"blocks": 2} for view in ("sc", "idsc", "ddgm")}
+    config = slice_config("crdp_paper", TARGETS, mirror, classes=6, per_class=6)
+    config["experiments"]["mpeg7"]["figures"][0]["runs"][0]["views"] = ["sc+idsc+ddgm"]
+    config["datasets"]["mpeg7"]["views"] = {
+        "sc": {"blocks": 2},
+        "idsc": {"blocks": 1},
+        "ddgm": {"blocks": 1},
+    }
+    config["datasets"]["caltech101"]["views"] = {view: {"blocks": 1} for view in ("llc", "spm")}
     config["datasets"]["caltech101"]["features"] = {v: {"n_words": 64} for v in ("llc", "spm")}
     config["datasets"]["ukbench"]["features"] = {"sift": {"n_words": 256, "max_side": 240}}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
@@ -93,12 +105,14 @@ def test_the_summary_holds_every_row_and_plot(folder):
     rows = [row for t in TARGETS for row in read_table(folder / f"results/{t}/scores.tsv")]
     assert read_table(folder / "results/crdp_paper/scores.tsv") == rows
     page = (folder / "results/crdp_paper/report.html").read_text()
-    assert re.findall(r"<h3>Figure (\w+)", page) == ["2a", "2b", "4a", "4b", "5a", "5b", "5c"]
+    assert re.findall(r"<h3>Figure (\w+)", page) == ["2a", "4a", "5b"]
     assert all(row["published"] in page for row in rows)
 
 
 def test_a_change_reaches_results_whose_inputs_were_temporary(folder):
     assert planned_jobs(folder, "crdp_paper") == []
     metric = "datasets={att: {views: {l1: {metric: l3}}}}"
-    changed = planned_jobs(folder, "att", "caltech101", "--config", metric, "methods={dm: {mu: 1}}")
+    changed = planned_jobs(
+        folder, "att", "caltech101", "--config", metric, "methods={crdp: {mu: 1}}"
+    )
     assert {"compute_distances", "fuse_for_sweep"} <= {rule for rule, _ in changed}

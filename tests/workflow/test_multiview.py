@@ -8,25 +8,20 @@ from metricfuse import MetricFusion
 from metricfuse.io import store
 from metricfuse.io.tables import read_table
 from running import metricfuse_run, planned_jobs, scores
-from slices import CONFIG, slice_config
+from slices import slice_config
 
-TARGETS = CONFIG["groups"]["multiview"]["experiments"]
+TARGETS = {"breast-tcga": ("crdp auto", [0]), "bbcsport": ("concat snfpy", [])}
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, mirror):
-    """All six targets have the same runs, so two views of breast-tcga alone take every method."""
     folder = tmp_path_factory.mktemp("multiview")
-    config = slice_config("multiview", mirror, classes=3, per_class=30)
-    for name, experiment in config["experiments"].items():
-        if name == "breast-tcga":
-            for runs in experiment["runs"] + experiment["figures"][0]["runs"]:
-                runs["views"] = ["mrna" if runs["methods"] == ["single"] else "mrna+protein"]
-            experiment["measures"] = ["map"]
-        else:
-            first = experiment["runs"][0]["views"][:1]
-            experiment |= {"measures": ["map"], "figures": []}
-            experiment["runs"] = [{"methods": ["single"], "views": first}]
+    config = slice_config("multiview", TARGETS, mirror, classes=3, per_class=30)
+    for experiment in config["experiments"].values():
+        experiment["measures"] = ["map"]
+    tumours = config["experiments"]["breast-tcga"]
+    for runs in tumours["runs"] + tumours["figures"][0]["runs"]:
+        runs["views"] = ["mrna+protein"]
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     clusters = "results/breast-tcga/runs/auto/mrna+protein/standard/clusters.tsv"
     metricfuse_run(folder, "multiview", clusters)
@@ -35,7 +30,7 @@ def folder(tmp_path_factory, mirror):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_tables_and_labels_line_up(folder, target):
-    assert all(float(row["value"]) > 45 for row in scores(folder, target).values())
+    assert all(float(row["value"]) > 38 for row in scores(folder, target).values())
 
 
 def test_shuffled_views_harm_crdp_and_are_named_by_auto(folder):

@@ -32,7 +32,7 @@ rule score_clusters:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=lambda w, attempt: attempt * 1000,
     params:
         code=code("score_clusters"),
     script:

@@ -110,7 +110,7 @@ rule kmeans:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input: 1000 + round(6 * input.size_mb),
+        mem_mb=lambda w, input, attempt: attempt * (1000 + round(6 * input.size_mb)),
     params:
         n_clusters=lambda w: plan.dataset(w).n_classes,
         rounds=lambda w: plan.run(w).rounds,

@@ -42,7 +42,7 @@ rule write_report:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input: 1000 + round(input.size_mb),
+        mem_mb=lambda w, input, attempt: attempt * (1000 + round(input.size_mb)),
     params:
         definition=lambda w: repr(plan.experiment(w)),
         seed=config["seed"],

@@ -29,7 +29,7 @@ rule prepare_samples:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input: 1000 + round(3 * input.size_mb),
+        mem_mb=lambda w, input, attempt: attempt * (1000 + round(3 * input.size_mb)),
     params:
         function=lambda w: plan.dataset(w).reader.function,
         subset=lambda w: plan.dataset(w).subset,

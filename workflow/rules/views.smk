@@ -31,7 +31,7 @@ rule prepare_table:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=lambda w, attempt: attempt * 1000,
     params:
         function=lambda w: plan.dataset(w).reader.tables_function,
         table=lambda w: plan.view(w).table,
@@ -94,7 +94,7 @@ rule read_neighbor_lists:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=lambda w, attempt: attempt * 1000,
     params:
         function=lambda w: plan.dataset(w).reader.lists_function,
         code=lambda w: code("read_neighbor_lists", plan.dataset(w).reader.lists_function),

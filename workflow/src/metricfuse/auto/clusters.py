@@ -22,6 +22,7 @@ _REGULARISATION = 0.1
 _MOST_CHOSEN = 150
 # Ratios between smaller eigenvalues are rounding.
 _LEAST_EIGENVALUE = 1e-3
+RESAMPLES = 3
 _RESAMPLED_SHARE = 0.8
 _DIRECT_LIMIT = 1000
 _MOST_ITERATIONS = 200
@@ -43,7 +44,7 @@ def check_cluster_settings(n_clusters: int | None, n_resamples: int, n_samples: 
 
 
 def find_clusters(
-    fusion: Fusion, n_clusters: int | None = None, *, n_resamples: int = 3, seed: int = 0
+    fusion: Fusion, n_clusters: int | None = None, *, n_resamples: int = RESAMPLES, seed: int = 0
 ) -> Clusters:
     """Cluster a fusion, and then `n_resamples` random subsamples to see how much of it holds."""
     n = len(fusion.order)

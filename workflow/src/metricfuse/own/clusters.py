@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from metricfuse.auto.clusters import find_clusters
+from metricfuse.auto.clusters import RESAMPLES, find_clusters
 from metricfuse.clustering.neighbor_graph import (
     Clustering,
     by_size,
@@ -39,7 +39,7 @@ def cluster_fusion(
         lists = neighbors.positions, neighbors.scores
         return cluster_neighbors(*lists, n_clusters, seed, apart, twins=twins, suggest=suggest)
 
-    cluster = partial(find_clusters, fused.auto, seed=seed, **{} if suggest else {"n_resamples": 0})
+    cluster = partial(find_clusters, fused.auto, n_resamples=RESAMPLES * suggest, seed=seed)
     used = cluster(n_clusters)
     chosen = cluster(None) if suggest and n_clusters else used
     first_twin = np.unique(twins, return_index=True)[1]

@@ -115,6 +115,7 @@ def _sweep(figure: Figure) -> Plot:
     }
     levels = [run.title for run in figure.runs if run.method in catalog.FIXED_METHODS]
     y_label = catalog.MEASURE_TITLES[measure] + ("" if measure == "ns" else " (%)")
+    span = 0.2 if measure == "ns" else 5
     is_wide = 0 < _WIDE_RANGE * min(values) <= max(values)
     caption = f"Each point is a run with {figure.setting} changed and all else as in the table."
     if figure.rounds:
@@ -123,7 +124,7 @@ def _sweep(figure: Figure) -> Plot:
         f"sweep_{figure.setting}",
         figure.title or f"{catalog.MEASURE_TITLES[measure]} against {figure.setting}",
         caption + (" Dashed lines do not depend on that setting." if levels else ""),
-        plots.lines(curves, figure.setting, y_label, log_x=is_wide, levels=levels),
+        plots.lines(curves, figure.setting, y_label, log_x=is_wide, levels=levels, least_span=span),
         curves,
     )
 

@@ -11,11 +11,14 @@ def data_uri(image: bytes, image_format: str) -> str:
 
 
 def render(template: str, **values: Any) -> str:
-    environment = Environment(
-        loader=PackageLoader("metricfuse.report"),
+    return templates_of("metricfuse.report").get_template(template).render(values)
+
+
+def templates_of(package: str) -> Environment:
+    return Environment(
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template(template).render(values)

@@ -113,8 +113,9 @@ def lines(
     log_x: bool = False,
     log_y: bool = False,
     levels: Collection[str] = (),
+    least_span: float = 0,
 ) -> Figure:
-    """The curves named in `levels` are dashed and have no marks."""
+    """The curves named in `levels` are dashed. `least_span` keeps a flat curve looking flat."""
     figure = Figure(figsize=(7, 3.4))
     axes = figure.subplots()
     for number, (title, (x, y)) in enumerate(curves.items()):
@@ -125,6 +126,9 @@ def lines(
         axes.plot(x, y, markersize=3.5, markevery=spacing, label=title, **style)
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
+    low, high = axes.get_ylim()
+    if (margin := (least_span - (high - low)) / 2) > 0:
+        axes.set_ylim(low - margin, high + margin)
     for axis, is_log in ((axes.xaxis, log_x), (axes.yaxis, log_y)):
         if is_log:
             axis.set_major_formatter("{x:g}")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from metricfuse import __version__
 from metricfuse.io.atomic import write_text
@@ -23,6 +22,7 @@ from metricfuse.own.report import pictures
 from metricfuse.own.report.explorer import explorer_data, maps
 from metricfuse.own.scores import Score, label_scores
 from metricfuse.own.tables import view_rows
+from metricfuse.report.html import templates_of
 
 _PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
 _MOST_CLUSTERS_LISTED = 40
@@ -76,13 +76,7 @@ def write_report(
 
 
 def _template() -> Any:
-    environment = Environment(
-        loader=PackageLoader("metricfuse.own.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_of("metricfuse.own.report")
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["counted"] = counted
     environment.filters["percent"] = lambda x: f"{round(100 * x)}%" if np.isfinite(x) else ""
