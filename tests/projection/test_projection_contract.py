@@ -45,7 +45,8 @@ def wide_separate_groups():
 
 
 @parametrize_with_checks([AdaAM(), LocalityPreservingProjection()])
-def test_scikit_learn_conventions(estimator, check):
+def test_scikit_learn_conventions(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Without it, one of the checks skips itself.
     check(estimator)
 
 
