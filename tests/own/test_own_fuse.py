@@ -66,6 +66,13 @@ def test_the_default_is_the_method_auto_with_its_verdict(desk, monkeypatch):
         assert "are stable" in text
 
 
+def test_a_view_is_not_blamed_for_disagreeing_with_a_constant_one(desk):
+    (a, b), _ = desk.groups()
+    result = desk.fuse([a, b * 0])
+    assert "all samples are identical in b" in result.err
+    assert "agrees with no other" not in result.err
+
+
 def test_cuts_through_one_cloud_are_called_unstable(desk):
     tables, _ = desk.groups(sizes=(150,), widths=(10, 10))
     result = desk.fuse(tables, "--clusters", 4)

@@ -150,7 +150,7 @@ def _useless_views(
     for name in constant:
         warnings.warn(f"all samples are identical in {name}; leave it out", stacklevel=2)
     varied = [number for number, view in enumerate(loaded.views) if view.name not in constant]
-    if fused.auto:
+    if fused.auto and len(varied) > 1:
         unrelated = [number for number in varied if number in fused.auto.verdict.discordant]
     else:
         unrelated = [varied[place] for place in unrelated_views(view_neighbors[varied])]

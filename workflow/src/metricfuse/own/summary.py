@@ -45,7 +45,9 @@ def summary(model: Model, evidence: Evidence, scores: Sequence[Score], report: P
 
 
 def cluster_sizes(sizes: np.ndarray) -> str:
-    return ", ".join(map(str, sizes[:_MOST_SIZES])) + (", ..." if len(sizes) > _MOST_SIZES else "")
+    return ", ".join(map(str, sizes[:_MOST_SIZES])) + (
+        " and smaller" if len(sizes) > _MOST_SIZES else ""
+    )
 
 
 def _aligned(table: list[list[str]]) -> list[str]:
