@@ -27,6 +27,10 @@ def as_matrix(data: Any) -> Matrix:
     return matrix if sparse.issparse(matrix) else np.ascontiguousarray(matrix)
 
 
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
 def refuse_entries(
     matrix: Matrix,
     is_bad: Callable[[np.ndarray], np.ndarray],

@@ -10,11 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from metricfuse.auto.clusters import check_cluster_settings, find_clusters
 from metricfuse.auto.fusion import fuse_views
-from metricfuse.auto.joining import joined_views, listed_views
+from metricfuse.auto.joining import joined_views
 from metricfuse.auto.neighbors import nearest_fitted
 from metricfuse.auto.placement import FittedView, first_steps
 from metricfuse.errors import InputError
 from metricfuse.fusion.partial import PartialView
+from metricfuse.graph.views import listed_views
 from metricfuse.parameters import require_integer
 
 

@@ -16,12 +16,13 @@ from metricfuse.auto.evidence import (
     summed_evidence,
 )
 from metricfuse.auto.kernels import scrambled
-from metricfuse.auto.lists import LIST_LENGTH, as_sparse, renumbered
+from metricfuse.auto.lists import LIST_LENGTH, as_sparse
 from metricfuse.auto.order import content_order, sample_hashes
 from metricfuse.auto.search import nearest_lists
 from metricfuse.auto.weights import Verdict, judge_views
 from metricfuse.errors import InputError
 from metricfuse.fusion.partial import PartialView
+from metricfuse.graph.lists import renumbered
 from metricfuse.memory import require_memory
 from metricfuse.parameters import require_integer
 

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from metricfuse.errors import InputError, naming
 from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.views import checked_view, checked_views, examples, is_table
+from metricfuse.graph.views import (
+    checked_view,
+    checked_views,
+    examples,
+    is_table,
+    listed_views,
+    metric_for_each,
+)
 
 
 def joined_views(
@@ -20,9 +26,7 @@ def joined_views(
     if not views or not all(map(is_table, views)):
         checked, ids = checked_views(views, metric)
         return [PartialView(view, np.arange(view.n_samples)) for view in checked], ids
-    metrics = list(metric) if isinstance(metric, list | tuple) else [metric] * len(views)
-    if len(metrics) != len(views):
-        raise InputError(f"there are {len(views)} views and {len(metrics)} metrics")
+    metrics = metric_for_each(metric, len(views))
     ids, rows = union_of_ids(views)
     _refuse_disjoint(views, rows, len(ids))
     joined = []
@@ -32,12 +36,6 @@ def joined_views(
             view = checked_view(table, view_metric, name, table.index.tolist())
         joined.append(PartialView(view, rows[number]))
     return joined, ids
-
-
-def listed_views(views: Any) -> list[Any]:
-    if sparse.issparse(views) or getattr(views, "ndim", 3) != 3 or isinstance(views, str | dict):
-        raise InputError("views must be a list of matrices; for a single view, pass [X]")
-    return list(views)
 
 
 def union_of_ids(tables: Sequence[Any]) -> tuple[list[Any], list[np.ndarray]]:

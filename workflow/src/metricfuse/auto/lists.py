@@ -59,10 +59,6 @@ def best_first(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, n
     return positions, values
 
 
-def renumbered(lists: np.ndarray, new_positions: np.ndarray) -> np.ndarray:
-    return np.append(new_positions, -1).astype(np.int32)[lists]
-
-
 def row_blocks(n: int) -> list[slice]:
     return blocks(n, max(512, n // _MOST_BLOCKS))
 

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse.auto.fusion import Fusion
-from metricfuse.auto.lists import largest_entries, renumbered
+from metricfuse.auto.lists import largest_entries
+from metricfuse.graph.lists import renumbered
 from metricfuse.parallel import blocks
 
 _ENTRIES_PER_BLOCK = 2**22

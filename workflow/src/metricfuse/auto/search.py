@@ -6,8 +6,9 @@ import numpy as np
 
 from metricfuse.arrays import Matrix
 from metricfuse.auto.kernels import nearest_columns, scrambled
-from metricfuse.auto.lists import LIST_LENGTH, renumbered
+from metricfuse.auto.lists import LIST_LENGTH
 from metricfuse.distances.pairwise import pairwise_distances
+from metricfuse.graph.lists import renumbered
 from metricfuse.graph.views import View
 from metricfuse.parallel import blocks, thread_map
 

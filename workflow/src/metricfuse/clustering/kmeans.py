@@ -5,10 +5,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from metricfuse.arrays import as_matrix, refuse_non_finite
+from metricfuse.arrays import as_matrix, dense, refuse_non_finite
 from metricfuse.clustering.kmeans_kernels import reassign
 from metricfuse.errors import InputError
 from metricfuse.parallel import blocks, thread_map
@@ -47,7 +46,7 @@ def _standardised(embedding: Any) -> np.ndarray:
     """Centred and of unit size, so that neither an offset nor the unit costs precision."""
     matrix = as_matrix(embedding)
     refuse_non_finite(matrix)
-    points = (matrix.toarray() if sparse.issparse(matrix) else matrix).astype(np.float64)
+    points = dense(matrix).astype(np.float64)
     points -= points.mean(axis=0)
     points /= max(points.max(), -points.min()) or 1
     return points

@@ -1,12 +1,11 @@
 """Put the samples of a data set in an order that carries no information, and store them."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from metricfuse.errors import InputError
+from metricfuse.inputs.ids import hash_order
 from metricfuse.io import store
 from metricfuse.io.images import image_arrays
 from metricfuse.io.tables import write_table
@@ -23,12 +22,11 @@ def numbered_samples(prefix: str, images: Any, labels: Any) -> list[Sample]:
     return [Sample(f"{prefix}{i:04}", str(labels[i]), images[i]) for i in range(len(images))]
 
 
-def in_hash_order(samples: Iterable[Sample], seed: int) -> list[Sample]:
+def in_hash_order(samples: list[Sample], seed: int) -> list[Sample]:
     """Public sets are sorted by class, so a tie broken by position would leak labels."""
-    ordered = sorted(samples, key=lambda s: hashlib.sha256(f"{seed}:{s.id}".encode()).digest())
-    ids = [sample.id for sample in ordered]
+    ids = [sample.id for sample in samples]
     store.positions_of(ids, ids, "the data set")
-    return ordered
+    return [samples[place] for place in hash_order(ids, seed)]
 
 
 def subset(samples: list[Sample], classes: int, per_class: int) -> list[Sample]:

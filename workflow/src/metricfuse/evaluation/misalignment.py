@@ -1,8 +1,9 @@
 """A control that leaks labels on purpose: one view's samples mixed up within their classes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
+
+from metricfuse.inputs.ids import counting_key
 
 
 def misaligned_ids(ids: Sequence[str], labels: Sequence[str]) -> list[str]:
@@ -15,9 +16,5 @@ def misaligned_ids(ids: Sequence[str], labels: Sequence[str]) -> list[str]:
         classes[label].append(sample)
     taken_for: dict[str, str] = {}
     for members in classes.values():
-        taken_for |= zip(sorted(members), sorted(members, key=_numeric_order), strict=True)
+        taken_for |= zip(sorted(members), sorted(members, key=counting_key), strict=True)
     return [taken_for[sample] for sample in ids]
-
-
-def _numeric_order(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

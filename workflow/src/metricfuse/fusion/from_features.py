@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.preprocessing import normalize, scale
 
+from metricfuse.arrays import dense
 from metricfuse.distances.pairwise import pairwise_distances
 from metricfuse.fusion.methods import mean_similarity
 from metricfuse.fusion.partial import PartialView
@@ -20,7 +20,7 @@ def concat(partial_views: Sequence[PartialView], n_samples: int) -> dict[str, np
     """
     tables = []
     for partial in partial_views:
-        matrix = _dense(partial.view.matrix)
+        matrix = dense(partial.view.matrix)
         matrix = normalize(matrix) if partial.view.metric == "cosine" else matrix
         table = np.tile(matrix.mean(axis=0), (n_samples, 1))
         table[partial.rows] = matrix
@@ -31,8 +31,4 @@ def concat(partial_views: Sequence[PartialView], n_samples: int) -> dict[str, np
 
 def snfpy(views: Sequence[Any], metric: Sequence[str]) -> dict[str, np.ndarray]:
     """What snfpy does by default with raw features, on our implementation of its rule."""
-    return snf([scale(_dense(view)) for view in views], "sqeuclidean", rule="identity")
-
-
-def _dense(matrix: Any) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
+    return snf([scale(dense(view)) for view in views], "sqeuclidean", rule="identity")

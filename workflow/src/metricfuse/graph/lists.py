@@ -31,8 +31,18 @@ def checked_lists(data: Any) -> np.ndarray:
     repeats = np.diff(np.take_along_axis(lists, order, axis=1), axis=1, prepend=-2) == 0
     np.put_along_axis(dropped, order, repeats, axis=1)
     dropped |= (lists < 0) | (lists == np.arange(n)[:, None])
-    lists[dropped] = -1
-    return np.take_along_axis(lists, np.argsort(dropped, axis=1, kind="stable"), axis=1)
+    return compacted(lists, ~dropped)
+
+
+def compacted(lists: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """The lists with only the `kept` entries, moved to the front in their order."""
+    order = np.argsort(~kept, axis=1, kind="stable")
+    return np.take_along_axis(np.where(kept, lists, -1), order, axis=1)
+
+
+def renumbered(lists: np.ndarray, new_positions: Any) -> np.ndarray:
+    """Each position replaced by its entry of `new_positions`. The padding stays at -1."""
+    return np.append(new_positions, -1).astype(np.int32)[lists]
 
 
 def lists_of_ids(rows: Sequence[Sequence[Any]], ids: Sequence[Any]) -> np.ndarray:

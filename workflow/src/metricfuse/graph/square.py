@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.arrays import Matrix, refuse_entries, refuse_non_finite
+from metricfuse.arrays import Matrix, dense, refuse_entries, refuse_non_finite
 from metricfuse.errors import InputError
 from metricfuse.graph import kernels
 from metricfuse.parallel import blocks, thread_map
@@ -42,7 +42,7 @@ def checked_distances(matrix: Matrix, view: str, ids: Sequence[Any] | None) -> n
 
 def checked_similarities(matrix: Matrix, view: str, ids: Sequence[Any] | None) -> np.ndarray:
     """A dense matrix of similarities, which may be asymmetric; a triangle is completed."""
-    matrix = matrix.toarray() if sparse.issparse(matrix) else matrix
+    matrix = dense(matrix)
     advice = "a similarity cannot be negative; pass 1 - s as distances for a correlation or cosine"
     tolerance = _checked_tolerance(matrix, ids, advice)
     if tolerance == 0:

@@ -13,7 +13,7 @@ from metricfuse.distances.metrics import lp_exponent
 from metricfuse.distances.pairwise import checked_features, pairwise_distances
 from metricfuse.errors import InputError, naming
 from metricfuse.graph.affinity import Graph, heat_kernel_graph, rank_graph, similarity_graph
-from metricfuse.graph.lists import checked_lists, lists_of_ids
+from metricfuse.graph.lists import checked_lists, compacted, lists_of_ids, renumbered
 from metricfuse.graph.square import checked_distances, checked_similarities
 
 _SQUARE_METRICS = ("precomputed", "similarity")
@@ -34,6 +34,15 @@ class View:
     def holds_features(self) -> bool:
         return self.metric not in (*_SQUARE_METRICS, "neighbors")
 
+    def among(self, rows: np.ndarray) -> "View":
+        """The view of only the given samples, in their order."""
+        if self.metric == "neighbors":
+            places = np.full(self.n_samples, -1)
+            places[rows] = np.arange(len(rows))
+            lists = renumbered(self.matrix[rows], places)
+            return View(compacted(lists, lists >= 0), self.metric)
+        return View(self.matrix[rows if self.holds_features else np.ix_(rows, rows)], self.metric)
+
     def graph(self, n_neighbors: int, mu: float, out: np.ndarray | None = None) -> Graph:
         if self.metric == "similarity":
             return similarity_graph(self.matrix, n_neighbors, out)
@@ -49,14 +58,10 @@ def checked_views(
     views: Sequence[Any], metric: str | Sequence[str]
 ) -> tuple[list[View], list[Any] | None]:
     """The views with their rows in one order, and the sample IDs if they are DataFrames."""
-    if sparse.issparse(views) or getattr(views, "ndim", 3) != 3 or isinstance(views, str | dict):
-        raise InputError("views must be a list of matrices; for a single view, pass [X]")
-    views = list(views)
+    views = listed_views(views)
     if not views:
         raise InputError("views is empty")
-    metrics = list(metric) if isinstance(metric, list | tuple) else [metric] * len(views)
-    if len(metrics) != len(views):
-        raise InputError(f"there are {len(views)} views and {len(metrics)} metrics")
+    metrics = metric_for_each(metric, len(views))
     tables = [view for view in views if is_table(view)]
     ids = tables[0].index.tolist() if tables else None
     if len(tables) < len(views) and any(table.index.tolist() != ids for table in tables):
@@ -79,6 +84,19 @@ def checked_views(
     if checked[0].n_samples < 2:
         raise InputError("fusion needs at least 2 samples, got 1")
     return checked, ids
+
+
+def listed_views(views: Any) -> list[Any]:
+    if sparse.issparse(views) or getattr(views, "ndim", 3) != 3 or isinstance(views, str | dict):
+        raise InputError("views must be a list of matrices; for a single view, pass [X]")
+    return list(views)
+
+
+def metric_for_each(metric: Any, n_views: int) -> list[Any]:
+    metrics = list(metric) if isinstance(metric, list | tuple) else [metric] * n_views
+    if len(metrics) != n_views:
+        raise InputError(f"there are {n_views} views and {len(metrics)} metrics")
+    return metrics
 
 
 def usable_neighbors(n_neighbors: int, n_samples: int) -> int:

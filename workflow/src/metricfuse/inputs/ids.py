@@ -48,6 +48,11 @@ def hash_order(ids: Sequence[str], seed: int = 0) -> np.ndarray:
     return np.array(sorted(range(len(ids)), key=digests.__getitem__), dtype=np.intp)
 
 
+def counting_key(sample: str) -> tuple[str, str]:
+    """Sorts IDs as people count: s2 comes before s10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(30), sample), sample
+
+
 def loose(sample: str) -> str:
     """What is left of an ID after R or a spreadsheet has had its way with it."""
     plain = _ADDED_BY_FLOAT.sub("", _ADDED_BY_R.sub("", sample.casefold()))

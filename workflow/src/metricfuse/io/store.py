@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from metricfuse.errors import InputError
-from metricfuse.graph.lists import spread_lists
+from metricfuse.graph.lists import renumbered, spread_lists
 from metricfuse.io.atomic import replacing
 
 FORMAT_VERSION = 1
@@ -41,8 +41,7 @@ class Stored:
         if "neighbors" not in self.arrays:
             return self.square("distances", ids), "precomputed"
         lists = self["neighbors"][positions_of(ids, self.ids, self.path)]
-        # The last place keeps the padding at -1.
-        return np.array([*positions_of(self.ids, ids, "another view"), -1])[lists], "neighbors"
+        return renumbered(lists, positions_of(self.ids, ids, "another view")), "neighbors"
 
     def ranking(self) -> tuple[np.ndarray, bool]:
         """The matrix whose rows rank the samples, and whether it holds distances."""

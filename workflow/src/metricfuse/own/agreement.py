@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metricfuse.own.neighbors import compacted
+from metricfuse.graph.lists import compacted
 
 DEPTH = 10
 # Samples are in a random order, so the first few thousand are a fair sample.

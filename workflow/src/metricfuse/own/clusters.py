@@ -32,11 +32,11 @@ def cluster_fusion(
     suggest: bool = True,
 ) -> Clustering:
     """Samples with the same number in `twins` are identical, and are never parted."""
-    n_pieces = count_pieces(neighbors.positions, neighbors.scores)
+    lists = neighbors.positions, neighbors.scores
+    n_pieces = count_pieces(*lists) if fused.auto else 0  # `cluster_neighbors` counts its own.
     # A graph cannot say which of its pieces belong together; only the views' distances can.
     if fused.auto is None or (n_clusters and n_pieces > n_clusters):
         apart = partial(geometry.separation, views)
-        lists = neighbors.positions, neighbors.scores
         return cluster_neighbors(*lists, n_clusters, seed, apart, twins=twins, suggest=suggest)
 
     cluster = partial(find_clusters, fused.auto, n_resamples=RESAMPLES * suggest, seed=seed)

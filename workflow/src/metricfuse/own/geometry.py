@@ -8,9 +8,10 @@ import numpy as np
 
 from metricfuse.distances.pairwise import pairwise_distances
 from metricfuse.fusion.partial import PartialView
+from metricfuse.graph.lists import renumbered
 from metricfuse.graph.neighbors import top_neighbors
 from metricfuse.graph.views import View
-from metricfuse.own.neighbors import Neighbors, compacted
+from metricfuse.own.neighbors import Neighbors
 from metricfuse.parallel import blocks
 
 _ENTRIES_PER_BLOCK = 30_000_000
@@ -44,7 +45,7 @@ def nearest(partial: PartialView, n_samples: int, count: int, n_neighbors: int) 
         originals[partial.rows] = partial.rows[first_equal]
     lists = lists[:, :count]
     positions = np.full((n_samples, count), -1, np.int32)
-    positions[partial.rows, : lists.shape[1]] = np.where(lists >= 0, partial.rows[lists], -1)
+    positions[partial.rows, : lists.shape[1]] = renumbered(lists, partial.rows)
     return Nearest(positions, scales, originals)
 
 
@@ -63,18 +64,9 @@ def _by_distance(view: View, count: int, n_neighbors: int) -> tuple[np.ndarray, 
 
 def restricted(partial: PartialView, samples: np.ndarray) -> PartialView:
     """The view of only the given samples, which are in ascending order."""
-    view, kept = partial.view, np.flatnonzero(np.isin(partial.rows, samples))
-    if view.holds_features:
-        matrix = view.matrix[kept]
-    elif view.metric == "neighbors":
-        renumbered = np.full(view.n_samples + 1, -1)  # The last place serves the padding.
-        renumbered[kept] = np.arange(len(kept))
-        lists = renumbered[view.matrix[kept]]
-        matrix = compacted(lists, lists >= 0)
-    else:
-        matrix = view.matrix[np.ix_(kept, kept)]
+    kept = np.flatnonzero(np.isin(partial.rows, samples))
     rows = np.searchsorted(samples, partial.rows[kept])
-    return replace(partial, view=View(matrix, view.metric), rows=rows)
+    return replace(partial, view=partial.view.among(kept), rows=rows)
 
 
 def separation(views: Sequence[PartialView], samples: np.ndarray) -> np.ndarray:

@@ -65,12 +65,6 @@ class Neighbors:
             self.positions[row, : len(kept)] = kept
 
 
-def compacted(positions: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    """The lists with only the `kept` entries, moved to the front in their order."""
-    order = np.argsort(~kept, axis=1, kind="stable")
-    return np.take_along_axis(np.where(kept, positions, -1), order, axis=1)
-
-
 def _dense_entries(block: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     floors = np.partition(block, -count, axis=1)[:, [-count]]
     rows, columns = np.nonzero((block >= floors) & (block > 0))

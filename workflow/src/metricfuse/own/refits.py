@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS
 from metricfuse.fusion.partial import PartialView
+from metricfuse.graph.lists import renumbered
 from metricfuse.own import geometry
 from metricfuse.own.agreement import overlap
 from metricfuse.own.clusters import cluster_fusion
@@ -116,7 +117,7 @@ def _neighborhoods(partial: PartialView, n: int, job: FusionJob) -> np.ndarray:
     alone = replace(job, method="crdp", n_neighbors=min(job.fixed_neighbors, size - 1))
     lists = _fused([PartialView(partial.view, np.arange(size))], size, alone).positions
     positions = np.full((n, lists.shape[1]), -1)
-    positions[partial.rows] = np.where(lists >= 0, partial.rows[lists], -1)
+    positions[partial.rows] = renumbered(lists, partial.rows)
     return positions
 
 

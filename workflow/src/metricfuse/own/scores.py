@@ -6,9 +6,10 @@ import numpy as np
 
 from metricfuse.clustering.neighbor_graph import cluster_neighbors
 from metricfuse.evaluation.clustering import clustering_scores
+from metricfuse.graph.lists import compacted
 from metricfuse.own.agreement import DEPTH
 from metricfuse.own.model import Model
-from metricfuse.own.neighbors import Neighbors, compacted
+from metricfuse.own.neighbors import Neighbors
 
 
 @dataclass(frozen=True)

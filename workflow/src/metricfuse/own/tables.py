@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from metricfuse.inputs.ids import counting_key
 from metricfuse.io.tables import write_table
 from metricfuse.own.agreement import overlap, overlaps
 from metricfuse.own.evidence import Evidence
@@ -73,12 +74,7 @@ def write_views(folder: Path, model: Model, evidence: Evidence) -> None:
 
 
 def id_order(ids: Sequence[str]) -> list[int]:
-    """Sorted as people count: s2 comes before s10."""
-
-    def key(position: int) -> tuple[str, str]:
-        return re.sub("[0-9]+", lambda digits: digits[0].zfill(30), ids[position]), ids[position]
-
-    return sorted(range(len(ids)), key=key)
+    return sorted(range(len(ids)), key=lambda position: counting_key(ids[position]))
 
 
 def warn_of_formulas(names: Sequence[str]) -> None:
