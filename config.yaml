@@ -1,4 +1,4 @@
-# docs/configuration.md explains every key. A misspelt key is an error.
+# docs/workflow.md explains every key. A misspelt key is an error.
 version: 1
 
 # Fixes the order of the samples, and every random choice.
@@ -96,6 +96,15 @@ datasets:
     reader: mnist
     features: { pixels: { descriptor: pixels } }
     views: { pixels: { features: pixels } }
+
+  mnist_all:
+    reader: mnist_all
+    features:
+      pixels: { descriptor: pixels }
+      hog: { descriptor: hog }
+    views:
+      pixels: { features: pixels, metric: euclidean }
+      hog: { features: hog, metric: cosine }
 
   yaleb:
     reader: yaleb
@@ -483,4 +492,7 @@ groups:
 fusions: {}
 
 benchmark:
-  samples: [2000, 5000]
+  samples: [1000, 2000, 5000]
+  exact_samples: [10000, 20000]
+  mnist_samples: [10000, 20000, 70000]
+  synthetic_samples: [100000, 300000, 1000000]

@@ -50,6 +50,14 @@ sources:
     - file: mnist/train-labels-idx1-ubyte.gz
       url: https://ossci-datasets.s3.amazonaws.com/mnist/train-labels-idx1-ubyte.gz
       checksum: sha256:3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c
+  mnist_test_images:
+    - file: mnist/t10k-images-idx3-ubyte.gz
+      url: https://ossci-datasets.s3.amazonaws.com/mnist/t10k-images-idx3-ubyte.gz
+      checksum: sha256:8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6
+  mnist_test_labels:
+    - file: mnist/t10k-labels-idx1-ubyte.gz
+      url: https://ossci-datasets.s3.amazonaws.com/mnist/t10k-labels-idx1-ubyte.gz
+      checksum: sha256:f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6
   yaleb:
     - file: yaleb/YaleB_32x32_ori.mat
       url: https://raw.githubusercontent.com/tansyab1/CNN-Sparse/c52b9c2c783bf6e350b11962781b7c2d701ce2c4/data/YaleB_32x32_ori.mat

@@ -88,8 +88,9 @@ def test_a_misspelt_key_stops_the_run(tmp_path):
 
 
 def test_the_benchmark_times_both_methods(tmp_path):
-    metricfuse_run(tmp_path, "benchmark", "--config", "benchmark={samples: [60]}")
+    sizes = "samples: [100], exact_samples: [], mnist_samples: [], synthetic_samples: []"
+    metricfuse_run(tmp_path, "benchmark", "--config", f"benchmark={{{sizes}}}")
     peer, ours = read_table(tmp_path / "results/benchmark/timings.tsv")
-    assert (peer["method"], ours["method"], ours["samples"]) == ("snfpy", "crdp", "60")
+    assert (peer["method"], ours["method"], ours["samples"]) == ("snfpy", "crdp", "100")
     ratio = float(peer["seconds"]) / float(ours["seconds"])
     assert float(ours["speedup"]) == pytest.approx(ratio, rel=0.01, abs=0.06)

@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: The workflow's config. docs/configuration.md explains each key.
+description: The workflow's config. docs/workflow.md explains each key.
 type: object
 additionalProperties: false
 required: [version, seed, sources, methods, datasets, experiments, groups, fusions, benchmark]
@@ -39,12 +39,16 @@ properties:
   benchmark:
     type: object
     additionalProperties: false
-    required: [samples]
+    required: [samples, exact_samples, mnist_samples, synthetic_samples]
     properties:
-      samples: { type: array, minItems: 1, items: { type: integer, minimum: 50 } }
+      samples: { $ref: "#/$defs/sample_counts", minItems: 1 }
+      exact_samples: { $ref: "#/$defs/sample_counts" }
+      mnist_samples: { $ref: "#/$defs/sample_counts" }
+      synthetic_samples: { $ref: "#/$defs/sample_counts" }
 
 $defs:
   count: { type: integer, minimum: 1 }
+  sample_counts: { type: array, items: { type: integer, minimum: 100 } }
   positive: { type: number, exclusiveMinimum: 0 }
   name:
     description: A name starts with a letter or digit, and holds only those, '_', '.' and '-'.
@@ -90,6 +94,7 @@ $defs:
           - coil20
           - usps
           - mnist
+          - mnist_all
           - yaleb
           - msrc
           - 3sources

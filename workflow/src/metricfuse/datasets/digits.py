@@ -29,6 +29,23 @@ def read_usps(path: Path) -> list[Sample]:
 
 
 def read_mnist(images_path: Path, labels_path: Path) -> list[Sample]:
-    images = np.frombuffer(gzip.decompress(images_path.read_bytes()), np.uint8, offset=16)
-    labels = np.frombuffer(gzip.decompress(labels_path.read_bytes()), np.uint8, offset=8)
-    return numbered_samples("mnist", images.reshape(-1, 28, 28)[:_MNIST_IMAGES], labels)
+    images = _idx_images(images_path)[:_MNIST_IMAGES]
+    return numbered_samples("mnist", images, _idx_labels(labels_path))
+
+
+def read_all_mnist(
+    train_images: Path, train_labels: Path, test_images: Path, test_labels: Path
+) -> list[Sample]:
+    images = np.concatenate([_idx_images(train_images), _idx_images(test_images)])
+    labels = np.concatenate([_idx_labels(train_labels), _idx_labels(test_labels)])
+    return numbered_samples("mnist", images, labels)
+
+
+def _idx_images(path: Path) -> np.ndarray:
+    return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=16).reshape(
+        -1, 28, 28
+    )
+
+
+def _idx_labels(path: Path) -> np.ndarray:
+    return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=8)

@@ -110,6 +110,13 @@ READERS = {
         n_classes=10,
         credit="MNIST (LeCun, Cortes and Burges), the first 10,000 training images",
     ),
+    "mnist_all": Reader(
+        "metricfuse.datasets.digits:read_all_mnist",
+        sources=("mnist_images", "mnist_labels", "mnist_test_images", "mnist_test_labels"),
+        n_samples=70_000,
+        n_classes=10,
+        credit="MNIST (LeCun, Cortes and Burges)",
+    ),
     "yaleb": Reader(
         "metricfuse.datasets.matlab:read_yaleb",
         sources=("yaleb",),
