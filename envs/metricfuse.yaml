@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python =3.12
   - anndata >=0.11
+  - faiss-cpu >=1.10
   - h5py >=3.11
   - jinja2 >=3.1
   - joblib >=1.4

@@ -6,11 +6,12 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from metricfuse.auto import clusters, search, walks
+from metricfuse.auto import clusters, walks
 from metricfuse.auto.estimator import MetricFusion
 from metricfuse.auto.evidence import neighborhood_size
 from metricfuse.auto.lists import as_sparse, largest_products
 from metricfuse.graph.views import View
+from metricfuse.search import exact as search
 
 
 def ranks_of(scores):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from metricfuse.auto.lists import LIST_LENGTH, as_sparse, largest_entries, row_blocks
-from metricfuse.graph.lists import renumbered
+from metricfuse.auto.lists import as_sparse, largest_entries, row_blocks
+from metricfuse.graph.lists import LIST_LENGTH, renumbered
 
 _SMALLEST_NEIGHBORHOOD = 3
 _PLATEAU = 0.02

@@ -15,16 +15,16 @@ from metricfuse.auto.evidence import (
     neighborhood_size,
     summed_evidence,
 )
-from metricfuse.auto.kernels import scrambled
-from metricfuse.auto.lists import LIST_LENGTH, as_sparse
-from metricfuse.auto.order import content_order, sample_hashes
-from metricfuse.auto.search import nearest_lists
+from metricfuse.auto.lists import as_sparse
 from metricfuse.auto.weights import Verdict, judge_views
 from metricfuse.errors import InputError
 from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.lists import renumbered
+from metricfuse.graph.lists import LIST_LENGTH, renumbered
 from metricfuse.memory import require_memory
 from metricfuse.parameters import require_integer
+from metricfuse.search.exact import nearest_lists
+from metricfuse.search.kernels import scrambled
+from metricfuse.search.order import content_order, sample_hashes
 
 MOST_EXACT_SAMPLES = 12_000
 _ENGINES = ("auto", "exact", "sparse")
@@ -62,7 +62,7 @@ def fuse_views(
     is_exact = _uses_exact_engine(engine, n_samples, len(views))
 
     hashes = [sample_hashes(partial.view) for partial in views]
-    order = content_order(views, hashes, n_samples, seed)
+    order = content_order([partial.rows for partial in views], hashes, n_samples, seed)
     places = np.argsort(order)
     ranked, sizes = [], []
     for partial, for_view in zip(views, hashes, strict=True):

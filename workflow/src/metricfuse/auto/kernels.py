@@ -1,80 +1,13 @@
-"""Numba kernels that hash rows and keep the best entries of each."""
+"""Numba kernels that keep the largest entries of a sparse product."""
 
 import numpy as np
 
 from metricfuse.simd import kernel
 
-# Values that differ only in these low bits of a float64 count as tied.
-_ROUNDING_BITS = 28
-_LAST = np.iinfo(np.int64).max
 # Keeps a sum from staying at zero, which marks a column as unseen.
 _TRACE = np.float32(1e-30)
 # The bits of a positive float32 above this place cut each power of 2 into 8 bins.
 _BIN_SHIFT = 20
-
-
-@kernel
-def scrambled(bits: np.uint64) -> np.uint64:
-    """The SplitMix64 hash, of a number or of each in an array."""
-    bits = bits + np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@kernel
-def _rounded(value: float) -> np.int64:
-    """A whole number that grows with the size of the value, and keeps about seven digits."""
-    return (np.float64(abs(value)).view(np.int64) + (1 << _ROUNDING_BITS - 1)) >> _ROUNDING_BITS
-
-
-@kernel
-def row_hashes(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, by_column: bool
-) -> np.ndarray:
-    """A hash of each row of a CSR matrix; without `by_column`, of its values in any order."""
-    hashes = np.zeros(len(starts) - 1, np.uint64)
-    for row in range(len(hashes)):
-        for entry in range(starts[row], starts[row + 1]):
-            place = 2 * columns[entry] * by_column + (values[entry] < 0)
-            hashes[row] += scrambled(
-                scrambled(np.uint64(place)) + np.uint64(_rounded(values[entry]))
-            )
-    return hashes
-
-
-@kernel
-def nearest_columns(
-    block: np.ndarray, is_distance: bool, own: np.ndarray, salts: np.ndarray, out: np.ndarray
-) -> None:
-    """List each row's best columns but `own`. A hash of the column and the salt breaks ties.
-
-    Columns that tie for worst, such as texts with no word in common, are never listed.
-    """
-    size = out.shape[1]
-    keys = np.empty(size, np.int64)
-    for row in range(len(block)):
-        keys[:] = _LAST
-        worst = np.int64(0)
-        for column in range(block.shape[1]):
-            if column == own[row]:
-                continue
-            level = _rounded(max(block[row, column], 0))
-            level = level if is_distance else (_LAST >> _ROUNDING_BITS) - level
-            worst = max(worst, level)
-            if level > keys[-1] >> _ROUNDING_BITS:
-                continue
-            lot = scrambled(salts[row] + np.uint64(column)) >> np.uint64(64 - _ROUNDING_BITS)
-            key = level << _ROUNDING_BITS | np.int64(lot)
-            if key < keys[-1]:
-                slot = size - 1
-                while slot > 0 and keys[slot - 1] > key:
-                    keys[slot], out[row, slot] = keys[slot - 1], out[row, slot - 1]
-                    slot -= 1
-                keys[slot], out[row, slot] = key, column
-        for slot in range(size):
-            if keys[slot] >> _ROUNDING_BITS >= worst:
-                out[row, slot] = -1
 
 
 @kernel

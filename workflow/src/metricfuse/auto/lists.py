@@ -9,7 +9,6 @@ from scipy import sparse
 from metricfuse.auto import kernels
 from metricfuse.parallel import blocks, thread_map
 
-LIST_LENGTH = 100
 # Each block clears a buffer of n numbers, so blocks must grow with n.
 _MOST_BLOCKS = 256
 

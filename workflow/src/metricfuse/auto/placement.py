@@ -16,11 +16,11 @@ from metricfuse.auto.evidence import RankedView, summed_evidence
 from metricfuse.auto.fusion import Fusion
 from metricfuse.auto.joining import union_of_ids
 from metricfuse.auto.lists import rows_summing_to_one
-from metricfuse.auto.search import lists_for_new
 from metricfuse.auto.walks import ranked_steps
 from metricfuse.distances.pairwise import checked_features
 from metricfuse.errors import InputError, naming
 from metricfuse.graph.views import View, examples, is_table, listed_views
+from metricfuse.search.exact import lists_for_new
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from metricfuse.auto.evidence import decay_length
 from metricfuse.auto.lists import (
-    LIST_LENGTH,
     as_sparse,
     best_first,
     largest_entries,
@@ -18,6 +17,7 @@ from metricfuse.auto.lists import (
     row_blocks,
     rows_summing_to_one,
 )
+from metricfuse.graph.lists import LIST_LENGTH
 from metricfuse.parallel import blocks, thread_map
 
 _SHORT_STEPS = 6

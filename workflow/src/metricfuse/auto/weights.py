@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse.auto.evidence import RankedView, evidence_matrix
-from metricfuse.auto.lists import LIST_LENGTH
 from metricfuse.auto.walks import transitions
+from metricfuse.graph.lists import LIST_LENGTH
 
 _FEWEST_SHARED = 20
 _STANDARD_ERRORS = 5

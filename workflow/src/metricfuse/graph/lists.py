@@ -7,6 +7,8 @@ import numpy as np
 
 from metricfuse.errors import InputError
 
+LIST_LENGTH = 100
+
 
 def checked_lists(data: Any) -> np.ndarray:
     """The lists without gaps, repeats or the sample itself, so that column r holds rank r + 1."""
