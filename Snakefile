@@ -34,11 +34,6 @@ for target in [*plan.experiments, *plan.groups]:
             f"results/{target}/report.html",
 
 
-rule benchmark:
-    input:
-        "results/benchmark/timings.tsv",
-
-
 onstart:
     # Snakemake's limit on submissions leaves a timer for each finished job, and each wakes the
     # scheduler every second. Local jobs need no limit, and a few hundred timers take a core.

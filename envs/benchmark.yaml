@@ -1,14 +1,30 @@
+# The library's dependencies, and the packages that it is measured against.
 channels:
   - conda-forge
 dependencies:
   - python =3.12
+  - faiss-cpu >=1.10
+  - h5py >=3.11
+  - jinja2 >=3.1
   - joblib >=1.4
+  - jsonschema >=4.18
+  - matplotlib-base >=3.9
   - numba >=0.61
   - numpy >=2.0
+  - openpyxl >=3.1
+  - pandas >=2.2
+  - pillow >=10.3
+  - pooch >=1.8
   - psutil >=5.9
+  - py-opencv >=4.10 headless*
+  - pynndescent >=0.5.13
+  - pyyaml >=6
+  - requests >=2.31
+  - scikit-image >=0.24
   - scikit-learn >=1.6
   - scipy >=1.14
   - threadpoolctl >=3.5
+  - tqdm >=4.66
   - pip
   - pip:
       - snfpy==0.2.2

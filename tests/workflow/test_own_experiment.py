@@ -9,7 +9,6 @@ import pytest
 import yaml
 from PIL import Image
 
-from metricfuse.io.tables import read_table
 from running import metricfuse_run, scores
 
 SOURCE = "results/sources/att/faces.zip"
@@ -85,12 +84,3 @@ def test_a_misspelt_key_stops_the_run(tmp_path):
     output = metricfuse_run(tmp_path, succeeds=False)
     assert "did you mean 'n_neighbors'" in output
     assert "Traceback" not in output
-
-
-def test_the_benchmark_times_both_methods(tmp_path):
-    sizes = "samples: [100], exact_samples: [], mnist_samples: [], synthetic_samples: []"
-    metricfuse_run(tmp_path, "benchmark", "--config", f"benchmark={{{sizes}}}")
-    peer, ours = read_table(tmp_path / "results/benchmark/timings.tsv")
-    assert (peer["method"], ours["method"], ours["samples"]) == ("snfpy", "crdp", "100")
-    ratio = float(peer["seconds"]) / float(ours["seconds"])
-    assert float(ours["speedup"]) == pytest.approx(ratio, rel=0.01, abs=0.06)

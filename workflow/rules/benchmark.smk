@@ -1,42 +1,206 @@
-rule time_against_snfpy:
+include: "benchmark_plan.smk"
+
+
+wildcard_constraints:
+    samples="[0-9]+",
+
+
+rule benchmark:
+    input:
+        "results/benchmark/report.html",
+
+
+rule benchmark_snf2:
     output:
-        report(
-            "results/benchmark/timings.tsv",
-            caption="../report/benchmark.rst",
-            category="benchmark",
-        ),
+        directory("results/benchmark/snf2"),
     log:
-        "results/logs/benchmark.log",
+        "results/logs/benchmark/snf2.log",
+    localrule: True
+    conda:
+        "../../envs/snf2.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        given=os.environ.get("SNF2_PYTHON", ""),
+        definition=str(ROOT / "envs/snf2.yaml"),
+        packages=content_hash(ROOT / "envs/snf2.yaml"),
+    script:
+        "../scripts/benchmark_snf2.py"
+
+
+rule benchmark_inputs:
+    input:
+        lambda w: stored_files(MNIST) if w.data == "mnist" else [],
+    output:
+        views=input_views("{data}", "{samples}"),
+        labels=input_labels("{data}", "{samples}"),
+    log:
+        "results/logs/benchmark/inputs/{data}_{samples}.log",
+    wildcard_constraints:
+        data="mnist|synthetic",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        seed=config["seed"],
+        # Not all the code that it imports: new inputs would repeat every peer's measurement.
+        code=content_hash(files("metricfuse.benchmark") / "inputs.py"),
+    script:
+        "../scripts/benchmark_inputs.py"
+
+
+rule benchmark_fit:
+    input:
+        unpack(lambda w: {"snf2": rules.benchmark_snf2.output} if w.method == "snf2" else {}),
+    output:
+        f"{PARTS}/timings/{{method}}_{{samples}}.json",
+    log:
+        "results/logs/benchmark/timings/{method}_{samples}.log",
+    wildcard_constraints:
+        method=one_of(FITS),
     conda:
         "../../envs/benchmark.yaml"
     # Taking every core keeps other jobs from disturbing the timings.
     threads: workflow.cores
     resources:
-        # snfpy holds about 16 float64 matrices at once.
-        mem_mb=1000 + 16 * 8 * max(config["benchmark"]["samples"]) ** 2 // 10**6,
+        mem_mb=lambda w, attempt: (
+            sample_memory(per_pair=150 if w.method in PEER_FITS else 45)(w, attempt)
+        ),
     params:
-        samples=config["benchmark"]["samples"],
-        seed=config["seed"],
-        code=code("run_benchmark"),
+        **measurement(
+            "fits:fit_rows",
+            lambda w: {
+                "method": w.method,
+                "function": FITS[w.method],
+                "n_samples": int(w.samples),
+            },
+            lambda w: [FITS[w.method]],
+        ),
     script:
-        "../scripts/run_benchmark.py"
+        "../scripts/benchmark_measure.py"
 
 
-rule time_methods:
+use rule benchmark_fit as benchmark_machine with:
     input:
-        lambda w: [plan.dataset(w).features_file(r.views[0]) for r in plan.experiment(w).timed.runs],
+        [],
     output:
-        "results/{experiment}/timings.tsv",
+        f"{PARTS}/machine/{{samples}}.json",
     log:
-        "results/logs/{experiment}/timings.log",
+        "results/logs/benchmark/machine/{samples}.log",
+    resources:
+        mem_mb=sample_memory(per_pair=45),
+    params:
+        **measurement("rates:machine_rows", lambda w: {"n_samples": int(w.samples)}),
+
+
+use rule benchmark_fit as benchmark_command with:
+    input:
+        command_files,
+    output:
+        f"{PARTS}/scaling/{{method}}_{{data}}_{{samples}}.json",
+        f"{PARTS}/scaling/{{method}}_{{data}}_{{samples}}.html",
+    log:
+        "results/logs/benchmark/scaling/{method}_{data}_{samples}.log",
+    wildcard_constraints:
+        method="auto|crdp",
+        data="mnist|synthetic",
+    resources:
+        mem_mb=lambda w, attempt: attempt * (6000 + int(w.samples) // 100),
+    params:
+        **measurement(
+            "scaling:command_rows",
+            lambda w: {
+                "data": w.data,
+                "method": w.method,
+                "views": input_views(w.data, w.samples),
+                "labels": input_labels(w.data, w.samples),
+                "report": f"{PARTS}/scaling/{w.method}_{w.data}_{w.samples}.html",
+            },
+        ),
+
+
+use rule benchmark_fit as benchmark_search with:
+    input:
+        input_views("mnist", "{samples}"),
+    output:
+        f"{PARTS}/search/{{library}}_{{samples}}.json",
+    log:
+        "results/logs/benchmark/search/{library}_{samples}.log",
+    wildcard_constraints:
+        library=one_of(SEARCHES),
+    resources:
+        mem_mb=sample_memory(per_sample=40_000),
+    params:
+        **measurement(
+            "search_{library}:search_rows",
+            lambda w: {"views": dict(zip(MNIST.views, input_views("mnist", w.samples)))},
+        ),
+
+
+use rule benchmark_fit as benchmark_engine with:
+    input:
+        lambda w: stored_files(plan.dataset(w)),
+    output:
+        f"{PARTS}/engines/{{method}}_{{engine}}_{{dataset}}_{{samples}}.json",
+    log:
+        "results/logs/benchmark/engines/{method}_{engine}_{dataset}_{samples}.log",
+    wildcard_constraints:
+        method="auto|crdp",
+        engine="exact|sparse",
+    resources:
+        mem_mb=sample_memory(per_pair=40),
+    params:
+        **measurement("engines:engine_rows", engine_arguments),
+
+
+rule benchmark_table:
+    input:
+        lambda w: BENCHMARK_PARTS[w.table],
+    output:
+        report(
+            "results/benchmark/{table}.tsv",
+            caption="../report/benchmark.rst",
+            category="benchmark",
+        ),
+    log:
+        "results/logs/benchmark/{table}_table.log",
+    wildcard_constraints:
+        table=one_of(BENCHMARK_PARTS),
+    localrule: True
     conda:
         "../../envs/metricfuse.yaml"
-    threads: workflow.cores
+    threads: 1
     resources:
-        mem_mb=matrix_memory(3),
+        mem_mb=500,
     params:
-        definition=lambda w: repr(plan.experiment(w).timed),
-        seed=config["seed"],
-        code=lambda w: code("time_methods", *(r.function for r in plan.experiment(w).timed.runs)),
+        code=code("benchmark_table"),
     script:
-        "../scripts/time_methods.py"
+        "../scripts/benchmark_table.py"
+
+
+rule benchmark_report:
+    input:
+        [f"results/benchmark/{table}.tsv" for table in BENCHMARK_PARTS],
+    output:
+        report(
+            "results/benchmark/report.html",
+            caption="../report/benchmark.rst",
+            category="benchmark",
+        ),
+    log:
+        "results/logs/benchmark/report.log",
+    localrule: True
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        seed=config["seed"],
+        code=code("benchmark_report"),
+        templates=content_hash(*TEMPLATES.iterdir()),
+    script:
+        "../scripts/benchmark_report.py"
