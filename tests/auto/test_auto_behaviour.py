@@ -230,7 +230,7 @@ def test_a_far_outlier_keeps_its_nearest(blobs):
 def test_large_inputs_get_the_sparse_engine_and_the_same_clusters(blobs, monkeypatch):
     views, labels = blobs([60] * 5, noise=1.3)
     exact = fit(views, 5)
-    monkeypatch.setattr(fusion, "MOST_EXACT_SAMPLES", 299)
+    monkeypatch.setattr(fusion, "MOST_EXACT_AUTO", 299)
     truncated = fit(views, 5)
     assert sparse.issparse(truncated.affinity_)
     np.testing.assert_array_equal(truncated.labels_, exact.labels_)

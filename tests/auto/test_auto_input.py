@@ -69,5 +69,5 @@ def test_bad_positions(rows, n_samples, message):
 
 def test_an_exact_fusion_that_cannot_fit_is_refused_at_once():
     lists = np.roll(np.arange(400_000), 1)[:, None]
-    with pytest.raises(InputError, match="engine='sparse' needs far less"):
+    with pytest.raises(InputError, match="the sparse engine needs far less"):
         MetricFusion(metric="neighbors", engine="exact").fit([lists])

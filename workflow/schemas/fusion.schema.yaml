@@ -12,6 +12,7 @@ properties:
     if: { const: auto }
     else: { type: integer, minimum: 2 }
   snf_rule: { enum: [half-diagonal, identity] }
+  engine: { enum: [auto, exact, sparse] }
   clusters:
     if: { const: auto }
     else: { type: integer, minimum: 1 }

@@ -5,7 +5,9 @@ import logging
 from metricfuse.errors import InputError
 from metricfuse.memory import available_memory, require_memory
 
-ENGINES = ("auto", "exact", "sparse")
+# Up to how many samples each method prefers its exact engine, which takes minutes there.
+MOST_EXACT_AUTO = 12_000
+MOST_EXACT_CRDP = 30_000
 
 _log = logging.getLogger("metricfuse")
 
@@ -27,7 +29,7 @@ def choose_engine(
 def engine_and_reason(
     engine: str, n_samples: int, exact_bytes: float, most_exact: int, *, check_memory: bool = True
 ) -> tuple[str, str]:
-    if engine not in ENGINES:
+    if engine not in ("auto", "exact", "sparse"):
         raise InputError(f"engine must be 'auto', 'exact' or 'sparse', got {engine!r}")
     if engine != "auto":
         return engine, f"The engine is {engine}, as asked."

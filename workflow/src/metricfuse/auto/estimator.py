@@ -40,7 +40,8 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         Whether each view's neighbours are first re-ranked by walks within that view.
     engine : {"auto", "exact", "sparse"}, default="auto"
         "exact" scores every pair of samples. "sparse" scores each sample's 100 nearest, in memory
-        that grows linearly. "auto" is exact up to 12,000 samples. The clusters are the same.
+        that grows linearly, and beyond 12,000 samples finds neighbours by an approximate index.
+        "auto" is exact up to 12,000 samples, if that fits in memory.
     n_resamples : int, default=3
         How many subsamples are clustered to find `stability_`.
 
@@ -61,6 +62,8 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         The views that agree with no other beyond chance. Their IDs may be wrong.
     stability_ : float
         The mean adjusted Rand index between `labels_` and the clusters of 80% of the samples.
+    engine_ : {"exact", "sparse"}
+        The engine that was used.
     sample_ids_ : list or None
         The sample of each row of `affinity_`, if any view is a DataFrame.
 
@@ -135,7 +138,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         self.n_clusters_ = int(clusters.labels.max()) + 1
         self.view_weights_, self.view_agreement_ = fusion.verdict.weights, fusion.verdict.agreement
         self.discordant_views_ = discordant
-        self.sample_ids_ = ids
+        self.engine_, self.sample_ids_ = fusion.engine, ids
         return self
 
     def kneighbors(

@@ -17,17 +17,18 @@ from metricfuse.auto.evidence import (
 )
 from metricfuse.auto.lists import as_sparse
 from metricfuse.auto.weights import Verdict, judge_views
+from metricfuse.engines import MOST_EXACT_AUTO, choose_engine
 from metricfuse.errors import InputError
 from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.lists import LIST_LENGTH, renumbered
-from metricfuse.memory import require_memory
+from metricfuse.graph.lists import LIST_LENGTH, compacted, renumbered
+from metricfuse.graph.locality import local_order
 from metricfuse.parameters import require_integer
 from metricfuse.search.exact import nearest_lists
 from metricfuse.search.kernels import scrambled
 from metricfuse.search.order import content_order, sample_hashes
+from metricfuse.search.views import MOST_SEARCHED_EXACTLY, searched
 
-MOST_EXACT_SAMPLES = 12_000
-_ENGINES = ("auto", "exact", "sparse")
+_ORDERING_RANKS = 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Fusion:
     # Clustering goes on from the summed evidence, whose row i is the sample at order[i].
     evidence: sparse.csr_array
     order: np.ndarray
+    engine: str = "exact"
 
 
 def fuse_views(
@@ -59,10 +61,20 @@ def fuse_views(
     if n_neighbors is not None:
         require_integer("n_neighbors", n_neighbors, 1)
     given_weights = None if weights is None else _checked_weights(weights, len(views))
-    is_exact = _uses_exact_engine(engine, n_samples, len(views))
+    needed = sparse_bytes(n_samples, len(views))
+    exact_bytes = needed + 8 * n_samples**2
+    engine = choose_engine(
+        engine, n_samples, exact_bytes=exact_bytes, sparse_bytes=needed, most_exact=MOST_EXACT_AUTO
+    )
+    is_exact = engine == "exact"
 
+    is_large = n_samples > MOST_SEARCHED_EXACTLY
+    if is_large:
+        views = [replace(p, view=searched(p.view, seed=seed, exact=is_exact)) for p in views]
     hashes = [sample_hashes(partial.view) for partial in views]
     order = content_order([partial.rows for partial in views], hashes, n_samples, seed)
+    if is_large:
+        order = order[local_order(_first_neighbors(views, order))]
     places = np.argsort(order)
     ranked, sizes = [], []
     for partial, for_view in zip(views, hashes, strict=True):
@@ -82,7 +94,18 @@ def fuse_views(
     del ranked
     steps = walks.transitions(evidence, size, mutual=True)
     affinity = walks.long_overlaps(steps, order) if is_exact else _sparse_affinity(steps, order)
-    return Fusion(affinity, verdict, size, evidence, order)
+    return Fusion(affinity, verdict, size, evidence, order, engine)
+
+
+def _first_neighbors(views: Sequence[PartialView], order: np.ndarray) -> np.ndarray:
+    """Each view's nearest, then each view's second, and so on, with the samples in `order`."""
+    places = np.argsort(order)
+    lists = np.full((len(order), _ORDERING_RANKS, len(views)), -1, np.int32)
+    for number, partial in enumerate(views):
+        rows, first = places[partial.rows], partial.view.matrix[:, :_ORDERING_RANKS]
+        lists[rows, : first.shape[1], number] = renumbered(first, rows)
+    lists = lists.reshape(len(order), -1)
+    return compacted(lists, lists >= 0)
 
 
 def _denoised(lists: np.ndarray, size: int) -> np.ndarray:
@@ -99,14 +122,8 @@ def _sparse_affinity(steps: sparse.csr_array, order: np.ndarray) -> sparse.csr_a
     return kept.maximum(kept.T) + sparse.eye_array(len(order), dtype=np.float32, format="csr")
 
 
-def _uses_exact_engine(engine: str, n: int, n_views: int) -> bool:
-    if engine not in _ENGINES:
-        raise InputError(f"engine must be 'auto', 'exact' or 'sparse', got {engine!r}")
-    is_exact = engine == "exact" or (engine == "auto" and n <= MOST_EXACT_SAMPLES)
-    list_bytes = n * LIST_LENGTH * (16 * n_views + 64)
-    advice = " exactly (engine='sparse' needs far less)" * is_exact
-    require_memory(list_bytes + 8 * n**2 * is_exact, f"fusing {n:,} samples{advice}")
-    return is_exact
+def sparse_bytes(n_samples: int, n_views: int) -> float:
+    return n_samples * LIST_LENGTH * (16 * n_views + 64)
 
 
 def _checked_weights(weights: Any, n_views: int) -> np.ndarray:

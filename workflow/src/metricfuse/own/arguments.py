@@ -7,7 +7,7 @@ from typing import Any
 
 from metricfuse.distances.metrics import lp_exponent
 from metricfuse.errors import InputError
-from metricfuse.own.job import KINDS, ORIENTATIONS, SCALINGS, SNF_RULES, FusionJob, Source
+from metricfuse.own.job import ENGINES, KINDS, ORIENTATIONS, SCALINGS, SNF_RULES, FusionJob, Source
 from metricfuse.own.methods import FIXED_NEIGHBORS, METHODS
 
 _CHOICES = {"--kind": KINDS, "--scaling": SCALINGS, "--samples-in": ORIENTATIONS}
@@ -22,8 +22,8 @@ examples:
 
 DIR receives neighbors.tsv, clusters.tsv, views.tsv, report.html, model.npz (for
 `metricfuse query`) and config.yaml (which repeats the run in the workflow).
-Memory grows with the square of the number of samples, about 2 GB at 10,000. A job
-that cannot fit is refused before it starts."""
+The methods auto and crdp take up to millions of samples; the others need about 2 GB
+at 10,000. A job that cannot fit is refused before it starts."""
 
 
 def add_fuse(commands: Any) -> None:
@@ -105,6 +105,14 @@ def add_fuse(commands: Any) -> None:
         help=f"for --method snf: {SNF_RULES[0]} (default; as in SNFtool 2.3 and snf2) or "
         f"{SNF_RULES[1]} (as in snfpy)",
     )
+    add(
+        "--engine",
+        choices=ENGINES,
+        default=FusionJob.engine,
+        metavar="NAME",
+        help="for the methods auto and crdp: exact, which scores all pairs, or sparse, whose "
+        "memory is linear (default: auto, which chooses by the samples and the free memory)",
+    )
     add("--seed", **_setting("seed", 0, "N", "fixes ties and every random choice", _LARGEST_SEED))
 
 
@@ -176,6 +184,7 @@ def fusion_job(given: argparse.Namespace) -> FusionJob:
         impute=given.impute,
         descriptors=given.descriptors,
         seed=given.seed,
+        engine=given.engine,
     )
 
 

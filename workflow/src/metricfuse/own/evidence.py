@@ -1,6 +1,6 @@
 """What a run learns for its report, beyond the model. Only the workflow stores it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +25,13 @@ class Evidence:
     other_neighbor_counts: list[dict[str, Any]]
     held_out_views: list[dict[str, Any]]
     images: list[str | None] | None  # the image file of each sample
+    engine: str = "exact"
+    # For each view, the estimated share of true neighbours that its search found; None if all.
+    recalls: list[float | None] = field(default_factory=list)
 
 
 def save_evidence(evidence: Evidence, ids: list[str], path: Path) -> None:
-    facts = {field.name: getattr(evidence, field.name) for field in fields(Evidence)}
+    facts = {fact.name: getattr(evidence, fact.name) for fact in fields(Evidence)}
     store.save(path, ids, view_neighbors=facts.pop("view_neighbors"), facts=packed(facts))
 
 

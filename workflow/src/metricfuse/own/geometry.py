@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from metricfuse.distances.pairwise import pairwise_distances
 from metricfuse.fusion.partial import PartialView
@@ -13,6 +15,7 @@ from metricfuse.graph.neighbors import top_neighbors
 from metricfuse.graph.views import View
 from metricfuse.own.neighbors import Neighbors
 from metricfuse.parallel import blocks
+from metricfuse.search.views import ListedView
 
 _ENTRIES_PER_BLOCK = 30_000_000
 
@@ -38,6 +41,9 @@ def nearest(partial: PartialView, n_samples: int, count: int, n_neighbors: int) 
     view, scales = partial.view, None
     if view.metric == "neighbors":
         lists = view.matrix
+        if isinstance(view, ListedView) and view.is_distance:
+            scales = view.values[:, :n_neighbors].mean(axis=1, dtype=float) * view.unit
+            originals[partial.rows] = partial.rows[_first_equals(view)]
     elif view.metric == "similarity":
         lists = Neighbors.from_similarities(view.matrix, count).positions
     else:
@@ -47,6 +53,17 @@ def nearest(partial: PartialView, n_samples: int, count: int, n_neighbors: int) 
     positions = np.full((n_samples, count), -1, np.int32)
     positions[partial.rows, : lists.shape[1]] = renumbered(lists, partial.rows)
     return Nearest(positions, scales, originals)
+
+
+def _first_equals(view: ListedView) -> np.ndarray:
+    """A list may hold only some of a sample's equals, so they are followed from list to list."""
+    n = view.n_samples
+    rows, ranks = np.nonzero(view.values == 0)
+    # An unlisted equal ties with all others.
+    others = np.maximum(view.matrix[rows, ranks], 0)
+    links = sparse.csr_array((np.ones(len(rows), bool), (rows, others)), shape=(n, n))
+    groups = connected_components(links, directed=False)[1]
+    return np.unique(groups, return_index=True)[1][groups]
 
 
 def _by_distance(view: View, count: int, n_neighbors: int) -> tuple[np.ndarray, ...]:

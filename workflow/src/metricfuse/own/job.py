@@ -10,6 +10,7 @@ from metricfuse.own.methods import DEFAULT_METHOD, FIXED_NEIGHBORS, METHODS
 KINDS = ("features", "distance", "similarity", "neighbors")
 SCALINGS = ("none", "zscore", "tfidf", "log")
 ORIENTATIONS = ("rows", "columns")
+ENGINES = ("auto", "exact", "sparse")
 SNF_RULES = ("half-diagonal", "identity")
 
 
@@ -41,10 +42,13 @@ class FusionJob:
     impute: bool = False
     descriptors: list[str] | None = None
     seed: int = 0
+    engine: str = "auto"
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise InputError(f"unknown method {self.method!r}; use one of: {', '.join(METHODS)}")
+        if self.engine == "sparse" and METHODS[self.method].most_exact is None:
+            raise InputError(f"{self.method} has no sparse engine; the methods auto and crdp do")
 
     @property
     def fixed_neighbors(self) -> int:
@@ -67,6 +71,8 @@ class FusionJob:
         entry["views"] = [_given(view) for view in entry["views"]]
         if self.method != "snf":
             del entry["snf_rule"]
+        if METHODS[self.method].most_exact is None:
+            del entry["engine"]
         return _given(entry)
 
 

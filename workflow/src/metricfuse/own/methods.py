@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from metricfuse.engines import MOST_EXACT_AUTO
+
 if TYPE_CHECKING:
     from metricfuse.auto.fusion import Fusion
     from metricfuse.fusion.partial import PartialView
@@ -34,6 +36,10 @@ class Method:
     matrices: tuple[float, float]
     fewest_views: int = 1
     chooses_neighbors: bool = False
+    # For a method with a sparse engine: up to how many samples the exact one is preferred, and
+    # the sparse one's peak memory, given the samples, the views and the job.
+    most_exact: int | None = None
+    sparse_bytes: Callable[[int, int, FusionJob], float] = lambda *_: float("inf")
 
     def bytes_needed(self, n_samples: int, n_views: int, *, complete: bool) -> float:
         fixed, per_view = self.matrices
@@ -44,8 +50,14 @@ class Method:
 def _auto(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
     from metricfuse.auto.fusion import fuse_views
 
-    fusion = fuse_views(views, n, n_neighbors=job.n_neighbors, seed=job.seed)
+    fusion = fuse_views(views, n, n_neighbors=job.n_neighbors, engine=job.engine, seed=job.seed)
     return Fused(fusion.affinity, auto=fusion)
+
+
+def _auto_bytes(n: int, n_views: int, job: FusionJob) -> float:
+    from metricfuse.auto.fusion import sparse_bytes
+
+    return sparse_bytes(n, n_views)
 
 
 def _crdp(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
@@ -112,8 +124,14 @@ def _graphs(views: Sequence[PartialView], n: int, job: FusionJob) -> list[Graph]
 
 
 METHODS = {
-    # It checks its own memory, which depends on the engine that it takes.
-    "auto": Method("weighted walks", _auto, (0, 0), chooses_neighbors=True),
+    "auto": Method(
+        "weighted walks",
+        _auto,
+        (2.5, 0),
+        chooses_neighbors=True,
+        most_exact=MOST_EXACT_AUTO,
+        sparse_bytes=_auto_bytes,
+    ),
     "crdp": Method("cross diffusion", _crdp, (3.5, 0.5)),
     "snf": Method("similarity network fusion", _snf, (5.5, 0.5)),
     "sum": Method("the mean of the similarities", _sum, (2.5, 1)),

@@ -80,7 +80,8 @@ def held_out_views(views: Sequence[PartialView], n: int, job: FusionJob) -> list
         size = len(covered)
         lists = {v: geometry.nearest(kept[v], size, MOST_NEIGHBORS, 1).positions for v in others}
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            smaller = replace(job, n_neighbors=job.n_neighbors and min(job.n_neighbors, size - 1))
+            n_neighbors = job.n_neighbors and min(job.n_neighbors, size - 1)
+            smaller = replace(job, n_neighbors=n_neighbors, engine="exact")
             fused = _fused([kept[number] for number in others], size, smaller).positions
             judge = _neighborhoods(kept[hidden], size, smaller)
         singles = {v: overlap(lists[v], judge, MOST_NEIGHBORS).above_chance for v in others}

@@ -1,7 +1,7 @@
 """From a job's views to its model and tables."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS, Clustering
 from metricfuse.errors import InputError
+from metricfuse.graph.views import View
 from metricfuse.inputs.sources import parse_source
-from metricfuse.memory import require_memory
-from metricfuse.own import geometry, refits, tables
+from metricfuse.own import geometry, refits, searching, tables
 from metricfuse.own.agreement import unrelated_views
 from metricfuse.own.clusters import cluster_fusion
 from metricfuse.own.evidence import Evidence
@@ -21,34 +21,42 @@ from metricfuse.own.messages import collected_warnings, counted
 from metricfuse.own.methods import METHODS, MU, Fused
 from metricfuse.own.model import Model, save_model
 from metricfuse.own.neighbors import Neighbors
-
-_FEWEST_SAMPLES = 3
-# For each listed neighbour: the fusion's list, and the graph made of it for clustering.
-_BYTES_PER_NEIGHBOR = 40
+from metricfuse.search.views import searched, warn_of_recall
 
 
 def fuse_views(
-    loaded: Loaded, job: FusionJob, progress: Callable[[str], None]
+    loaded: Loaded,
+    job: FusionJob,
+    progress: Callable[[str], None],
+    lists: Mapping[int, View] | None = None,
 ) -> tuple[Model, Evidence]:
+    """`lists` holds the views, by number, that other jobs have searched already."""
     with collected_warnings() as warned:
         n = len(loaded.ids)
-        job = _fitted_to(loaded, job)
+        reason = searching.engine_for(loaded, job)[1]
+        job = searching.planned(loaded, job)
         tables.warn_of_formulas([*loaded.ids, *(view.name for view in loaded.views)])
         views = [view.partial for view in loaded.views]
         if n <= refits.MOST_SAMPLES:
             views = [geometry.with_distances(view) for view in views]
 
-        progress(f"Fusing {counted(len(views), 'view')} of {n:,} samples by {job.method}")
-        fused = METHODS[job.method].fuse(views, n, job)
+        lists = _as_lists(loaded, job, lists or {}, progress)
+        inputs = [replace(view, view=lists.get(v, view.view)) for v, view in enumerate(views)]
+        recalls = [getattr(partial.view, "recall", None) for partial in inputs]
+
+        step = f"Fusing {counted(len(views), 'view')} of {n:,} samples by {job.method}"
+        progress(f"{step}. {reason}" if reason else step)
+        fused = METHODS[job.method].fuse(inputs, n, job)
         neighbors = Neighbors.from_similarities(fused.affinity, max(job.top, MOST_NEIGHBORS))
         # Dropping the matrix frees its memory for the next step.
         auto = fused.auto and replace(fused.auto, affinity=None)
         fused = replace(fused, affinity=None, auto=auto)
         k = min(auto.n_neighbors, n - 1) if auto else job.fixed_neighbors
 
-        progress("Finding each view's own neighbours")
+        progress("Checking each view")
         width = min(MOST_NEIGHBORS, n - 1)
-        alone = [geometry.nearest(view, n, width, k) for view in views]
+        alone = [geometry.nearest(view, n, width, k) for view in inputs]
+        del lists, inputs
         view_neighbors = np.array([own.positions for own in alone])
         neighbors.top_up(list(view_neighbors))
         unrelated = _useless_views(loaded, alone, view_neighbors, fused)
@@ -94,6 +102,8 @@ def fuse_views(
         other_neighbor_counts=other_counts,
         held_out_views=held_out,
         images=loaded.images(),
+        engine=job.engine,
+        recalls=recalls,
     )
     return model, evidence
 
@@ -105,35 +115,24 @@ def write_results(folder: Path, model: Model, evidence: Evidence) -> None:
     save_model(model, folder / "model.npz")
 
 
-def _fitted_to(loaded: Loaded, job: FusionJob) -> FusionJob:
-    """Refuse a job that cannot be done, before any n x n work, and lower K if need be."""
-    n, n_views, method = len(loaded.ids), len(loaded.views), METHODS[job.method]
-    smallest = min(loaded.views, key=lambda view: len(view.partial.rows))
-    if len(smallest.partial.rows) < _FEWEST_SAMPLES:
-        raise InputError(
-            f"{smallest.name} holds {counted(len(smallest.partial.rows), 'sample')}, "
-            f"and a view needs at least {_FEWEST_SAMPLES}"
-        )
-    if job.clusters and job.clusters > n:
-        raise InputError(f"{n} samples cannot form {job.clusters} clusters")
-    if n_views < method.fewest_views:
-        raise InputError(f"{job.method} needs at least {method.fewest_views} views, got {n_views}")
-    complete = len(smallest.partial.rows) == n
-    listed = _BYTES_PER_NEIGHBOR * n * min(max(job.top, MOST_NEIGHBORS), n)
-    require_memory(
-        method.bytes_needed(n, n_views, complete=complete) + listed,
-        f"fusing {counted(n_views, 'view')} of {n:,} samples by {job.method}",
-    )
-    if job.n_neighbors is None and method.chooses_neighbors:
-        return job
-    if job.fixed_neighbors < n:
-        return replace(job, n_neighbors=job.fixed_neighbors)
-    # With K near n, every sample would diffuse to every other, and all structure would wash out.
-    lowered = max(n // 3, 2)
-    warnings.warn(
-        f"K = {job.fixed_neighbors} is too many for {n} samples; using {lowered}", stacklevel=2
-    )
-    return replace(job, n_neighbors=lowered)
+def _as_lists(
+    loaded: Loaded, job: FusionJob, known: Mapping[int, View], progress: Callable[[str], None]
+) -> dict[int, View]:
+    """The lists of each view that is needed in no other form."""
+    lists = dict(known)
+    for number in searching.views_to_search(loaded, job):
+        view = loaded.views[number]
+        if number not in lists:
+            progress(f"Searching for neighbours in {view.name}")
+            lists[number] = searched(
+                view.partial.view,
+                searching.list_length(job),
+                seed=job.seed,
+                exact=job.engine == "exact",
+                warn=False,
+            )
+        warn_of_recall(lists[number], view.name)
+    return lists
 
 
 def _useless_views(

@@ -28,6 +28,7 @@ fusions:
 
     # method: auto # or crdp, snf, sum, dm, cot, bco
     # n_neighbors: auto # K: chosen from the data by the method auto, and 20 for the others
+    # engine: auto # or exact, sparse; for the methods auto and crdp
     # snf_rule: half-diagonal # or identity
 
     # impute: false # true fills empty cells with their feature's median

@@ -1,5 +1,6 @@
 """Reduce a view to the lists of its samples' nearest, whole or in parts for separate jobs."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from metricfuse.search.kernels import scrambled
 from metricfuse.search.order import content_order, sample_hashes
 
 MOST_SEARCHED_EXACTLY = 12_000
+_LOW_RECALL = 0.8
 # Values are stored as float32, so those of a view far outside this range are rescaled.
 _ORDINARY = (1e-15, 1e15)
 # Rough rates of one core, for planning jobs: multiply-adds a second.
@@ -34,11 +36,26 @@ class ListedView(View):
     unit: float = 1.0
 
 
-def searched(view: View, count: int = LIST_LENGTH, *, seed: int = 0, exact: bool = False) -> View:
+def searched(
+    view: View, count: int = LIST_LENGTH, *, seed: int = 0, exact: bool = False, warn: bool = True
+) -> View:
     """The view as lists. They do not depend on the order of samples that differ."""
     if view.metric == "neighbors":
         return view
-    return merged_parts([search_part(view, 0, 1, count=count, seed=seed, exact=exact)])
+    listed = merged_parts([search_part(view, 0, 1, count=count, seed=seed, exact=exact)])
+    if warn:
+        warn_of_recall(listed, f"a view of {view.matrix.shape[1]:,} features")
+    return listed
+
+
+def warn_of_recall(view: View, name: str) -> None:
+    if isinstance(view, ListedView) and view.recall is not None and view.recall < _LOW_RECALL:
+        warnings.warn(
+            f"in {name}, the search found only about {view.recall:.0%} of the true nearest, and "
+            "took others nearly as close. That is usual for noisy features; fewer, such as "
+            "principal components, would help",
+            stacklevel=3,
+        )
 
 
 def is_approximated(view: View) -> bool:
