@@ -5,6 +5,7 @@ min_version("9.27")
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/samples.smk"
+include: "workflow/rules/features.smk"
 include: "workflow/rules/views.smk"
 include: "workflow/rules/methods.smk"
 include: "workflow/rules/evaluation.smk"

@@ -107,19 +107,29 @@ def test_a_variant_overrides_the_method_and_numbers_may_come_as_text():
     assert run.settings == {"n_neighbors": 20, "mu": 0.1, "eta": 1, "n_iter": 3}
 
 
+def test_features_are_split_by_the_number_of_samples_and_their_cost():
+    blocks = {name: len(files) for name, files in planned().scattered_features.items()}
+    assert {name.partition("/")[0] for name in blocks} == {"caltech101", "ukbench", "mnist_all"}
+    assert blocks["ukbench/features/sift"] > blocks["ukbench/features/gist"]
+    sliced = planned("datasets.mnist_all.subset", {"classes": 10, "per_class": 100})
+    assert "mnist_all/features/hog" not in sliced.scattered_features
+
+
 def test_the_schema_and_the_library_know_the_same_names():
     dataset = DEFINITIONS["dataset"]["properties"]
     descriptors = dataset["features"]["additionalProperties"]["properties"]["descriptor"]["enum"]
     methods = DEFINITIONS["runs"]["items"]["properties"]["methods"]["items"]["enum"]
     measures = DEFINITIONS["experiment"]["properties"]["measures"]["items"]["enum"]
     assert set(dataset["reader"]["enum"]) == set(READERS)
-    assert set(descriptors) == set(catalog.DESCRIPTORS)
+    assert set(descriptors) == set(catalog.DESCRIPTORS) == set(catalog.SECONDS_PER_IMAGE)
     assert set(methods) == set(catalog.METHODS) == set(catalog.METHOD_TITLES)
     assert set(methods) == set(DEFINITIONS["methods"]["properties"])
     assert set(measures) == set(catalog.MEASURE_TITLES)
     for name, function in catalog.DESCRIPTORS.items():
-        allowed = set(DEFINITIONS["descriptors"]["properties"][name]["properties"]) - {"descriptor"}
-        assert allowed <= set(signature(resolve_name(function)).parameters)
+        allowed = set(DEFINITIONS["descriptors"]["properties"][name]["properties"])
+        taken = set(signature(resolve_name(function)).parameters)
+        assert allowed - taken == {"descriptor", "blocks"}
+        assert ("codebook" in taken) == ("seed" in taken) == (name in catalog.WORD_SETTINGS)
     for name, function in (catalog.PROJECTIONS | catalog.CLUSTERERS).items():
         allowed = set(DEFINITIONS["methods"]["properties"][name].get("properties", ()))
         taken = set(signature(resolve_name(function)).parameters)

@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 import tarfile
 import zipfile
 
@@ -8,10 +10,11 @@ from PIL import Image
 from scipy import sparse
 
 from metricfuse import InputError
+from metricfuse.datasets.blocks import merged_features, sample_block
 from metricfuse.datasets.samples import Sample, in_hash_order, save_samples
 from metricfuse.io import store
 from metricfuse.io.archives import matching_files
-from metricfuse.io.atomic import replacing
+from metricfuse.io.atomic import replacing, write_text
 from metricfuse.io.images import StoredImages
 from metricfuse.io.tables import read_labels
 
@@ -29,6 +32,31 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_else(tmp_path):
         fail_halfway()
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_write_removes_what_a_killed_write_of_the_same_file_left(tmp_path):
+    killed = (
+        "import os, sys; from metricfuse.io.atomic import replacing\n"
+        "with replacing(sys.argv[1]) as one, replacing(sys.argv[2]) as other:\n"
+        "    one.write_text('a'); other.write_text('b'); os.kill(os.getpid(), 9)"
+    )
+    subprocess.run([sys.executable, "-c", killed, "a[1].txt", "b.txt"], cwd=tmp_path)
+    assert sorted(path.read_text() for path in tmp_path.iterdir()) == ["a", "b"]
+    write_text(tmp_path / "a[1].txt", "whole")
+    assert sorted(path.read_text() for path in tmp_path.iterdir()) == ["b", "whole"]
+
+
+def test_blocks_of_samples_may_be_empty_but_not_of_different_widths(tmp_path):
+    samples = store.Stored(tmp_path, ["a", "b"], {"pixels": np.arange(8).reshape(2, 2, 2)})
+    blocks = [sample_block(samples, block, 3) for block in range(3)]
+    assert [block.ids for block in blocks] == [[], ["a"], ["b"]]
+    for block in blocks[1:]:
+        block.arrays["features"] = block["pixels"].reshape(1, -1)
+    ids, features = merged_features(blocks)
+    assert (ids, features.tolist()) == (["a", "b"], [[0, 1, 2, 3], [4, 5, 6, 7]])
+    blocks[2].arrays["features"] = np.ones((1, 5))
+    with pytest.raises(InputError, match="'a' and 'b' differ in size"):
+        merged_features(blocks)
 
 
 def test_dense_and_sparse_arrays_come_back_with_their_ids(tmp_path):

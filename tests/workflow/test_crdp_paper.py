@@ -13,9 +13,10 @@ import pytest
 import yaml
 
 from metricfuse import CrossDiffusion
-from metricfuse.descriptors import contour_distances
+from metricfuse.descriptors import contour_distances, sift_bag
 from metricfuse.evaluation.retrieval import retrieval_scores
 from metricfuse.io import store
+from metricfuse.io.images import StoredImages
 from metricfuse.io.tables import read_labels, read_table
 from running import metricfuse_run, planned_jobs, scores
 from slices import slice_config
@@ -27,6 +28,7 @@ TARGETS = {
     "ukbench": ("crdp", [0]),
     "ukbench_lists": ("single crdp", []),
 }
+BAG = {"n_words": 256, "max_side": 240}
 
 
 def kill_once_built(folder, path):
@@ -50,7 +52,7 @@ def folder(tmp_path_factory, mirror):
     }
     config["datasets"]["caltech101"]["views"] = {view: {"blocks": 1} for view in ("llc", "spm")}
     config["datasets"]["caltech101"]["features"] = {v: {"n_words": 64} for v in ("llc", "spm")}
-    config["datasets"]["ukbench"]["features"] = {"sift": {"n_words": 256, "max_side": 240}}
+    config["datasets"]["ukbench"]["features"] = {"sift": BAG | {"blocks": 2}}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     kill_once_built(folder, "results/datasets/mpeg7/distances/sc.npz")
     assert not (folder / "results/crdp_paper/report.html").exists()
@@ -71,6 +73,15 @@ def test_blocks_give_the_whole_matrix(folder):
     dataset = folder / "results/datasets/mpeg7"
     whole = contour_distances(store.load(dataset / "features/sc.npz")["features"])
     np.testing.assert_allclose(store.load(dataset / "distances/sc.npz")["distances"], whole)
+
+
+def test_blocks_of_samples_give_the_file_of_one_job(folder, tmp_path):
+    dataset = folder / "results/datasets/ukbench"
+    samples = store.load(dataset / "samples.npz")
+    store.save(tmp_path / "whole.npz", samples.ids, features=sift_bag(StoredImages(samples), **BAG))
+    assert (dataset / "features/sift.npz").read_bytes() == (tmp_path / "whole.npz").read_bytes()
+    assert (folder / "results/logs/datasets/ukbench/features/sift/1_of_2.log").exists()
+    assert not list(dataset.glob("feature_blocks/*/*.npz"))
 
 
 def test_a_sweep_point_is_a_fit_with_that_setting(folder):

@@ -7,6 +7,7 @@ from metricfuse.errors import InputError
 from metricfuse.experiments import catalog
 from metricfuse.experiments.fingerprint import content_hash, fingerprint
 from metricfuse.experiments.plan import Plan
+from metricfuse.experiments.resources import minutes
 from metricfuse.experiments.schema import validate_config
 from metricfuse.experiments.terminal import scores_text, table_text
 

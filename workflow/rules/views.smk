@@ -1,24 +1,3 @@
-rule extract_features:
-    input:
-        rules.prepare_samples.output.samples,
-    output:
-        f"{DATASET}/features/{{features}}.npz",
-    log:
-        f"{DATASET_LOG}/features/{{features}}.log",
-    conda:
-        "../../envs/metricfuse.yaml"
-    threads: threads_above(2000)
-    resources:
-        mem_mb=lambda wildcards, input, attempt: attempt * (2000 + round(input.size_mb)),
-    params:
-        function=lambda w: plan.dataset(w).features[w.features].function,
-        settings=lambda w: plan.dataset(w).features[w.features].settings,
-        seed=config["seed"],
-        code=lambda w: code("extract_features", plan.dataset(w).features[w.features].function),
-    script:
-        "../scripts/extract_features.py"
-
-
 rule prepare_table:
     input:
         sources=plan.source_files,

@@ -49,6 +49,7 @@ properties:
 $defs:
   count: { type: integer, minimum: 1 }
   sample_counts: { type: array, items: { type: integer, minimum: 100 } }
+  blocks: { type: integer, minimum: 1, maximum: 1000 }
   positive: { type: number, exclusiveMinimum: 0 }
   name:
     description: A name starts with a letter or digit, and holds only those, '_', '.' and '-'.
@@ -129,6 +130,7 @@ $defs:
                 - shape_context
                 - inner_distance_shape_context
                 - contour_points
+            blocks: { $ref: "#/$defs/blocks" }
       views:
         type: object
         propertyNames: { $ref: "#/$defs/name" }
@@ -138,7 +140,7 @@ $defs:
           properties:
             features: { type: string }
             metric: { type: string }
-            blocks: { type: integer, minimum: 1, maximum: 1000 }
+            blocks: { $ref: "#/$defs/blocks" }
             neighbors: { type: string }
             table: { $ref: "#/$defs/count" }
 
@@ -147,15 +149,16 @@ $defs:
     properties:
       pixels: &resizable
         additionalProperties: false
-        properties: { descriptor: {}, size: { $ref: "#/$defs/count" } }
+        properties: { descriptor: {}, blocks: {}, size: { $ref: "#/$defs/count" } }
       profiles: *resizable
       hog:
         additionalProperties: false
-        properties: { descriptor: {}, size: { type: integer, minimum: 16 } }
+        properties: { descriptor: {}, blocks: {}, size: { type: integer, minimum: 16 } }
       lbp:
         additionalProperties: false
         properties:
           descriptor: {}
+          blocks: {}
           rows: { $ref: "#/$defs/count" }
           columns: { $ref: "#/$defs/count" }
           radius: { $ref: "#/$defs/count" }
@@ -163,18 +166,19 @@ $defs:
           sqrt: { type: boolean }
       gist:
         additionalProperties: false
-        properties: { descriptor: {}, grid: { $ref: "#/$defs/count" } }
+        properties: { descriptor: {}, blocks: {}, grid: { $ref: "#/$defs/count" } }
       sift_spm: &sift
         additionalProperties: false
         properties:
           descriptor: {}
+          blocks: {}
           n_words: { $ref: "#/$defs/count" }
           max_side: { type: integer, minimum: 16 }
       sift_llc: *sift
       sift_bag: *sift
       shape_context: &contour
         additionalProperties: false
-        properties: { descriptor: {}, n_points: { type: integer, minimum: 16 } }
+        properties: { descriptor: {}, blocks: {}, n_points: { type: integer, minimum: 16 } }
       inner_distance_shape_context: *contour
       contour_points: *contour
 

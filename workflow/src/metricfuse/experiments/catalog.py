@@ -20,6 +20,25 @@ DESCRIPTORS = {
     "contour_points": "metricfuse.features.contour:contour_points",
 }
 
+# Roughly, on one core, for an image of the size that the descriptor is meant for.
+SECONDS_PER_IMAGE = {
+    "pixels": 0.0001,
+    "profiles": 0.0002,
+    "hog": 0.0005,
+    "lbp": 0.02,
+    "gist": 0.02,
+    "sift_spm": 0.05,
+    "sift_llc": 0.05,
+    "sift_bag": 0.2,
+    "shape_context": 0.005,
+    "inner_distance_shape_context": 0.01,
+    "contour_points": 0.005,
+}
+
+# These descriptors learn words from the whole set. Given the words, they treat each image alone.
+LEARN_WORDS = "metricfuse.features.sift:sift_codebook"
+WORD_SETTINGS = {"sift_spm": {}, "sift_llc": {}, "sift_bag": {"keypoints": True}}
+
 # Shapes are not vectors: each of their descriptors has one metric of its own.
 SHAPE_METRICS = {
     "shape_context": "contour",

@@ -11,16 +11,29 @@ from metricfuse.experiments.readers import READERS, Reader
 
 # A matrix is split when it has more entries than this, unless its view sets `blocks`.
 _ENTRIES_PER_BLOCK = 5000**2
+# Features are split beyond either of these, unless their entry sets `blocks`.
+_IMAGES_PER_BLOCK = 25_000
+_SECONDS_PER_BLOCK = 120
 
 
 @dataclass(frozen=True)
 class Features:
     descriptor: str
     settings: dict[str, Any]
+    core_seconds: float  # roughly, for all samples
+    blocks: int
 
     @property
     def function(self) -> str:
         return catalog.DESCRIPTORS[self.descriptor]
+
+    @property
+    def learns_words(self) -> bool:
+        return self.descriptor in catalog.WORD_SETTINGS
+
+    @property
+    def word_settings(self) -> dict[str, Any]:
+        return self.settings | catalog.WORD_SETTINGS[self.descriptor]
 
 
 @dataclass(frozen=True)
@@ -91,6 +104,17 @@ class Dataset:
         count = self.views[view].blocks
         return [f"{self.folder}/blocks/{view}/{block}_of_{count}.npz" for block in range(count)]
 
+    def scattered_features(self) -> dict[str, list[str]]:
+        """The files of the blocks of each split set of features, by DATASET/features/NAME."""
+        return {
+            f"{self.name}/features/{name}": [
+                f"{self.folder}/feature_blocks/{name}/{block}_of_{features.blocks}.npz"
+                for block in range(features.blocks)
+            ]
+            for name, features in self.features.items()
+            if features.blocks > 1
+        }
+
     def view_settings(self, name: str) -> dict[str, Any]:
         view = self.views[name]
         if view.neighbors:
@@ -112,12 +136,20 @@ class Dataset:
 def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
     dataset = Dataset(name, READERS[entry["reader"]], {}, {}, entry.get("subset"))
     for key, given in entry.get("features", {}).items():
-        settings = dict(given)
-        dataset.features[key] = Features(settings.pop("descriptor"), settings)
+        dataset.features[key] = _planned_features(given, dataset.most_samples)
     for key, given in entry["views"].items():
         with naming(f"config.datasets.{name}.views.{key}"):
             dataset.views[key] = _planned_view(given, dataset)
     return dataset
+
+
+def _planned_features(given: dict[str, Any], n_samples: int) -> Features:
+    settings = dict(given)
+    descriptor = settings.pop("descriptor")
+    seconds = n_samples * catalog.SECONDS_PER_IMAGE[descriptor]
+    blocks = math.ceil(max(n_samples / _IMAGES_PER_BLOCK, seconds / _SECONDS_PER_BLOCK))
+    blocks = settings.pop("blocks", blocks)
+    return Features(descriptor, settings, seconds, blocks)
 
 
 def _planned_view(given: dict[str, Any], dataset: Dataset) -> View:

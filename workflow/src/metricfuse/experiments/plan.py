@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from metricfuse.errors import InputError, naming
-from metricfuse.experiments.datasets import Dataset, View, planned_dataset, require_known
+from metricfuse.experiments.datasets import Dataset, Features, View, planned_dataset, require_known
 from metricfuse.experiments.experiment import Experiment, Group, planned_experiment, planned_group
 from metricfuse.experiments.runs import Run
 
@@ -20,6 +20,9 @@ class Plan:
         self.datasets: dict[str, Dataset] = {
             name: planned_dataset(name, entry) for name, entry in config["datasets"].items()
         }
+        self.scattered_features: dict[str, list[str]] = {}
+        for dataset in self.datasets.values():
+            self.scattered_features |= dataset.scattered_features()
         self.experiments: dict[str, Experiment] = {}
         self._runs: dict[str, Run] = {}
         for name, entry in config["experiments"].items():
@@ -43,6 +46,11 @@ class Plan:
             require_known("dataset", name, self.datasets)
             return self.datasets[name]
         return self.experiment(wildcards).dataset
+
+    def features(self, wildcards: Any) -> Features:
+        features = self.dataset(wildcards).features
+        require_known("features", wildcards.features, features)
+        return features[wildcards.features]
 
     def view(self, wildcards: Any) -> View:
         views = self.dataset(wildcards).views

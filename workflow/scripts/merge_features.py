@@ -1,0 +1,11 @@
+from metricfuse.datasets.blocks import merged_features
+from metricfuse.errors import naming
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.io import store
+
+
+@run_as_job
+def merge_features(job: Job) -> None:
+    with naming(job.wildcards.scattered):
+        ids, features = merged_features([store.load(path) for path in job.input])
+    store.save(job.output[0], ids, features=features)
