@@ -489,7 +489,16 @@ groups:
     experiments: [msrc, 3sources, bbcsport, leaves, handwritten, breast-tcga]
 
 # Fusions of your own files. `metricfuse init` writes a commented entry.
-fusions: {}
+fusions:
+  mnist_70k:
+    views:
+      - { file: results/datasets/mnist_all/features/pixels.npz, metric: euclidean, scaling: none }
+      - { file: results/datasets/mnist_all/features/hog.npz, metric: cosine, scaling: none }
+    labels: results/datasets/mnist_all/labels.tsv
+    clusters: 10
+
+# A fusion's search for neighbours is cut into jobs of about so many seconds on one core.
+search_block_seconds: 120
 
 benchmark:
   samples: [1000, 2000, 5000]

@@ -27,7 +27,9 @@ def metricfuse_run(folder, *arguments, succeeds=True, command=None):
 def planned_jobs(folder, *arguments, command=None):
     """The text of each job that a run would start, after the name of its rule."""
     output = metricfuse_run(folder, "--dry-run", *arguments, command=command)
-    return re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.MULTILINE)
+    return re.findall(
+        r"^(?:local)?(?:rule|checkpoint) (\w+):\n((?:    .*\n)+)", output, re.MULTILINE
+    )
 
 
 def scores(folder, experiment):

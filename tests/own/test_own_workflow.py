@@ -40,6 +40,7 @@ def test_the_tutorial_runs_and_its_config_repeats_the_run(desk, capsys):
     for name in ("neighbors.tsv", "clusters.tsv", "views.tsv", "report.html"):
         repeated = Path("scored/results/fusion", name)
         assert repeated.read_bytes() == Path("scored", name).read_bytes(), name
+    assert not Path("scored/results/logs/fusion/search_neighbors").exists()
     assert "data:image/jpeg" in Path("pictures/report.html").read_text()
     assert Path("study/config.yaml").exists()
 
@@ -85,8 +86,8 @@ def test_odd_file_names_stay_names_and_only_the_report_reads_labels(desk):
     entry = {"views": files, "labels": "labels.csv"}
     Path("config.yaml").write_text(yaml.safe_dump({"fusions": {"mine": entry}}))
     jobs = dict(planned_jobs(".", "mine"))
-    assert files[1] in jobs["fuse_files"]
-    assert "labels.csv" not in jobs["fuse_files"]
+    assert files[1] in jobs["prepare_fusion"]
+    assert "labels.csv" not in jobs["prepare_fusion"] + jobs["fuse_files"]
     assert "labels.csv" in jobs["report_fusion"]
 
 
@@ -109,6 +110,7 @@ def test_changes_that_snakemake_cannot_see_are_noticed(desk, changed):
         ({"views": [{"file": "a", "metric": ["l1", "cos"]}]}, "'cos' is not allowed"),
         ({"views": ["a"], "method": "magic"}, "'magic' is not one of"),
         ({"views": ["a"], "clusters": 2.5}, "clusters: 2.5 is not of type 'integer'"),
+        ({"views": ["a"], "method": "snf", "engine": "sparse"}, "mine: snf has no sparse engine"),
         ({"views": []}, "mine.views"),
         (None, "config.fusions.mine"),
     ],

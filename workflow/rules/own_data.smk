@@ -2,11 +2,14 @@
 
 from metricfuse.own.targets import fusion_targets
 
+FUSION_RULES = ["prepare_fusion", "search_neighbors", "fuse_files", "report_fusion"]
+BLOCK_SECONDS = config["search_block_seconds"]
+
 try:
     fusions = fusion_targets(
         config,
         ROOT / "workflow/schemas/fusion.schema.yaml",
-        [*plan.experiments, *(r.name for r in workflow.rules), "fuse_files", "report_fusion"],
+        [*plan.experiments, *(r.name for r in workflow.rules), *FUSION_RULES],
     )
 except InputError as error:
     raise WorkflowError(str(error)) from None
@@ -14,11 +17,89 @@ except InputError as error:
 
 wildcard_constraints:
     fusion=one_of(fusions),
+    number="[0-9]+",
+
+
+def searched_lists(wildcards):
+    # The checkpoint has a temporary output, so asking it would fail once that is gone. Its
+    # stored workload serves instead, and Snakemake calls this anew if the checkpoint runs again.
+    if not (workload := fusions[wildcards.fusion].workload()):
+        checkpoints.prepare_fusion.get(**wildcards)
+        raise WorkflowError(f"{fusions[wildcards.fusion].workload_file} is damaged; remove it")
+    return [
+        file
+        for number, blocks in workload.blocks(BLOCK_SECONDS).items()
+        for file in expand(
+            rules.search_neighbors.output,
+            fusion=wildcards.fusion,
+            number=number,
+            block=range(blocks),
+            blocks=blocks,
+        )
+    ]
+
+
+def reading_work(wildcards):
+    return fusions[wildcards.fusion].views.reading_work()
+
+
+def search_work(wildcards):
+    return fusions[wildcards.fusion].search_work(wildcards.number, int(wildcards.blocks))
+
+
+def fusion_work(wildcards):
+    return fusions[wildcards.fusion].fusion_work(BLOCK_SECONDS)
+
+
+# Once the files are read, the number of samples is known, and with it the jobs that follow.
+checkpoint prepare_fusion:
+    input:
+        lambda w: fusions[w.fusion].views.inputs(),
+    output:
+        workload="results/{fusion}/workload.json",
+        prepared=temp("results/{fusion}/scratch/prepared.npz"),
+    log:
+        "results/logs/{fusion}/prepare_fusion.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: lambda w: fusions[w.fusion].views.threads
+    resources:
+        # Only a guess, so it rises steeply.
+        mem_mb=lambda w, attempt: 4 ** (attempt - 1) * reading_work(w).mem_mb,
+        runtime=lambda w, attempt: 4 ** (attempt - 1) * reading_work(w).runtime,
+    params:
+        entry=lambda w: fusions[w.fusion].entry,
+        unwatched=lambda w: fusions[w.fusion].views.unwatched(),
+        code=lambda w: code("prepare_fusion"),
+    script:
+        "../scripts/prepare_fusion.py"
+
+
+rule search_neighbors:
+    input:
+        workload=rules.prepare_fusion.output.workload,
+        prepared=rules.prepare_fusion.output.prepared,
+    output:
+        temp("results/{fusion}/scratch/view{number}_{block}_of_{blocks}.npz"),
+    log:
+        "results/logs/{fusion}/search_neighbors/view{number}_{block}_of_{blocks}.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: lambda w: search_work(w).threads
+    resources:
+        mem_mb=lambda w, attempt: attempt * search_work(w).mem_mb,
+        runtime=lambda w, attempt: attempt * search_work(w).runtime,
+    params:
+        code=lambda w: code("search_neighbors"),
+    script:
+        "../scripts/search_neighbors.py"
 
 
 rule fuse_files:
     input:
-        lambda w: fusions[w.fusion].views.inputs(),
+        workload=rules.prepare_fusion.output.workload,
+        prepared=rules.prepare_fusion.output.prepared,
+        lists=searched_lists,
     output:
         model="results/{fusion}/model.npz",
         neighbors="results/{fusion}/neighbors.tsv",
@@ -29,12 +110,12 @@ rule fuse_files:
         "results/logs/{fusion}/fuse_files.log",
     conda:
         "../../envs/metricfuse.yaml"
-    threads: 8
+    threads: lambda w: fusion_work(w).threads
     resources:
-        mem_mb=lambda w, input, attempt: fusions[w.fusion].mem_mb(input.size_mb, attempt),
+        mem_mb=lambda w, attempt: attempt * fusion_work(w).mem_mb,
+        runtime=lambda w, attempt: attempt * fusion_work(w).runtime,
     params:
         entry=lambda w: fusions[w.fusion].entry,
-        unwatched=lambda w: fusions[w.fusion].views.unwatched(),
         code=lambda w: code("fuse_files"),
     script:
         "../scripts/fuse_files.py"
@@ -43,6 +124,7 @@ rule fuse_files:
 # Only this rule reads the labels.
 rule report_fusion:
     input:
+        workload=rules.prepare_fusion.output.workload,
         model=rules.fuse_files.output.model,
         evidence=rules.fuse_files.output.evidence,
         labels=lambda w: fusions[w.fusion].label_files.inputs(),
@@ -54,7 +136,8 @@ rule report_fusion:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=lambda w, input, attempt: fusions[w.fusion].mem_mb(input.size_mb, attempt),
+        mem_mb=lambda w, attempt: attempt * fusions[w.fusion].report_work().mem_mb,
+        runtime=lambda w, attempt: attempt * fusions[w.fusion].report_work().runtime,
     params:
         labels=lambda w: fusions[w.fusion].labels,
         unwatched=lambda w: fusions[w.fusion].label_files.unwatched(),

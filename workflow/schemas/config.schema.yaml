@@ -2,7 +2,8 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The workflow's config. docs/workflow.md explains each key.
 type: object
 additionalProperties: false
-required: [version, seed, sources, methods, datasets, experiments, groups, fusions, benchmark]
+required:
+  [version, seed, sources, methods, datasets, experiments, groups, fusions, search_block_seconds, benchmark]
 properties:
   version:
     description: This metricfuse reads configs of version 1.
@@ -36,6 +37,7 @@ properties:
   fusions:
     type: object
     propertyNames: { $ref: "#/$defs/target_name" }
+  search_block_seconds: { $ref: "#/$defs/positive" }
   benchmark:
     type: object
     additionalProperties: false

@@ -13,6 +13,7 @@ scheduler: greedy
 # The default, sacct, waits forever on a cluster that keeps no accounts.
 slurm-status-command: squeue
 
+# The rules for features and for your own files work out their run time themselves.
 default-resources:
   runtime: attempt * (120 + round(input.size_mb / 20)) # minutes
   # slurm_account: my-account
@@ -23,8 +24,10 @@ groups:
   score_retrieval: scoring
   score_clusters: scoring
   list_neighbors: scoring
+  merge_features: merging
 group-components:
   scoring: 20
+  merging: 10
 
 # The plugin runs a group's jobs in turn. With one lane, the group asks for the memory of its
 # largest job and the sum of the run times, and not for a core and memory for each.
@@ -38,3 +41,4 @@ set-resources:
     runtime: attempt * (3 + round(input.size_mb / 200))
   score_clusters: *small
   list_neighbors: *small
+  merge_features: *small

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import zipfile
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +15,15 @@ from metricfuse.errors import InputError, naming
 from metricfuse.experiments.schema import validate
 from metricfuse.own.job import FusionJob
 from metricfuse.own.methods import METHODS
+from metricfuse.own.workload import Work, Workload
 
-_BASE_MB = 1500
-# Reading takes several copies, and a compressed file or an image expands.
-_MB_PER_INPUT_MB = 12
+# Reading and preparing take several copies, in float64.
+_COPIES_OF_ARRAYS = 9
+# A compressed file or an image expands, too.
+_COPIES_OF_OTHERS = 12
+_READING_SECONDS_PER_BYTE = 1e-6
+# Stands in until the files are read, as in a dry run.
+_UNKNOWN = Work(0, 0)
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,17 @@ class Files:
         files += sorted(file for path in self.paths if path.is_dir() for file in path.rglob("*"))
         facts = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+
+    @property
+    def threads(self) -> int:
+        """Only describing a folder of images gains from more than one."""
+        return 8 if any(path.is_dir() for path in self.paths) else 1
+
+    def reading_work(self) -> Work:
+        """A guess from their size, which is all that is known before they are read."""
+        paths = set(self.paths)
+        seconds = _READING_SECONDS_PER_BYTE * sum(map(_size, paths))
+        return Work(sum(map(_bytes_to_read, paths)), seconds)
 
 
 @dataclass(frozen=True)
@@ -53,9 +71,28 @@ class Target:
     def label_files(self) -> Files:
         return Files([_path(self.labels)] if self.labels else [])
 
-    def mem_mb(self, input_mb: float, attempt: int) -> int:
-        """The number of samples is unknown until the files are read, so retries rise steeply."""
-        return round((_BASE_MB + _MB_PER_INPUT_MB * input_mb) * 4 ** (attempt - 1))
+    @property
+    def workload_file(self) -> str:
+        return f"results/{self.name}/workload.json"
+
+    def workload(self) -> Workload | None:
+        """As the files were last read, if they were."""
+        try:
+            return Workload.load(self.workload_file)
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def search_work(self, view: str, n_blocks: int) -> Work:
+        workload = self.workload()
+        return workload.search_job(view, n_blocks) if workload else _UNKNOWN
+
+    def fusion_work(self, block_seconds: float) -> Work:
+        workload = self.workload()
+        return workload.fusion_job(block_seconds) if workload else _UNKNOWN
+
+    def report_work(self) -> Work:
+        workload = self.workload()
+        return (workload.report if workload else _UNKNOWN) + self.label_files.reading_work()
 
 
 def fusion_targets(
@@ -70,6 +107,7 @@ def fusion_targets(
         with naming(f"config.fusions.{name}"):
             if name in taken:
                 raise InputError("the workflow uses that name already; choose another")
+            FusionJob.from_entry(entry)  # It refuses settings that do not go together.
         settings = {key: value for key, value in entry.items() if key != "labels"}
         settings.setdefault("seed", config["seed"])
         targets[name] = Target(name, settings, entry.get("labels"))
@@ -84,3 +122,16 @@ def _path(source: str) -> Path:
     ]
     paths = [Path(candidate).expanduser() for candidate in candidates]
     return next((path for path in paths if path.exists()), paths[-1])
+
+
+def _size(path: Path) -> int:
+    files = path.rglob("*") if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def _bytes_to_read(path: Path) -> int:
+    ending = path.suffix.lower()
+    if ending == ".npz":
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return _COPIES_OF_ARRAYS * sum(member.file_size for member in archive.filelist)
+    return (_COPIES_OF_ARRAYS if ending == ".npy" else _COPIES_OF_OTHERS) * _size(path)

@@ -1,0 +1,17 @@
+from pathlib import Path
+
+from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.own.estimates import estimated_workload
+from metricfuse.own.job import FusionJob
+from metricfuse.own.loading import load_views
+from metricfuse.own.messages import Progress
+from metricfuse.own.prepared import save_prepared
+
+
+@run_as_job
+def prepare_fusion(job: Job) -> None:
+    fusion = FusionJob.from_entry(job.params.entry)
+    loaded = load_views(fusion, Progress())
+    workload = estimated_workload(loaded, fusion)
+    save_prepared(loaded, Path(job.output.prepared))
+    workload.save(job.output.workload)
