@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+from matplotlib.ticker import LogLocator
 
 from metricfuse import __version__
 from metricfuse.io.atomic import write_text
@@ -56,7 +57,7 @@ def _growth(rows: list[Row], measure: str, title: str) -> dict[str, Any] | None:
     figure.axes[0].xaxis.set_major_formatter("{x:,.0f}")
     low, high = figure.axes[0].get_ylim()
     if high < 100 * low:
-        figure.axes[0].yaxis.get_major_locator().set_params(subs=(1, 2, 5))
+        figure.axes[0].yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     return _described(figure, title, "Both axes are logarithmic.")
 
 
@@ -64,8 +65,8 @@ def _tradeoff(rows: list[Row], view: str) -> dict[str, Any]:
     own = [row for row in rows if row["view"] == view]
     curves = _curves(own, lambda row: row["index"] or row["library"], "seconds", "recall")
     figure = plots.lines(curves, "Seconds", "Recall (%)")
-    for line in figure.axes[0].lines:
-        if len(line.get_xdata()) == 1:
+    for line, (seconds, _) in zip(figure.axes[0].lines, curves.values(), strict=True):
+        if len(seconds) == 1:
             line.set_markersize(8)
     figure.axes[0].set_xlim(left=0)
     caption = "Each line is one HNSW index, searched with growing efSearch."
