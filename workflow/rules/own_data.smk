@@ -67,6 +67,8 @@ checkpoint prepare_fusion:
         # Only a guess, so it rises steeply.
         mem_mb=lambda w, attempt: 4 ** (attempt - 1) * reading_work(w).mem_mb,
         runtime=lambda w, attempt: 4 ** (attempt - 1) * reading_work(w).runtime,
+        # No param: moving to or from a cluster is no reason to run again.
+        fuses_here=lambda w: int(workflow.local_exec and not workflow.remote_exec),
     params:
         entry=lambda w: fusions[w.fusion].entry,
         unwatched=lambda w: fusions[w.fusion].views.unwatched(),

@@ -12,6 +12,6 @@ from metricfuse.own.prepared import save_prepared
 def prepare_fusion(job: Job) -> None:
     fusion = FusionJob.from_entry(job.params.entry)
     loaded = load_views(fusion, Progress())
-    workload = estimated_workload(loaded, fusion)
+    workload = estimated_workload(loaded, fusion, fuses_here=bool(job.resources.fuses_here))
     save_prepared(loaded, Path(job.output.prepared))
     workload.save(job.output.workload)

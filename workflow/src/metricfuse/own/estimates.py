@@ -27,9 +27,12 @@ _REPORT_SECONDS = 10
 _REPORT_BYTES_PER_SAMPLE = 1000
 
 
-def estimated_workload(loaded: Loaded, job: FusionJob) -> Workload:
-    """Refuses a job that cannot be done. The free memory here says nothing of later jobs."""
+def estimated_workload(loaded: Loaded, job: FusionJob, *, fuses_here: bool = False) -> Workload:
+    """Refuses a job that cannot be done, or that `fuses_here` and cannot fit in this machine."""
     with warnings.catch_warnings(action="ignore"):  # The job that fuses will warn.
+        if fuses_here:
+            searching.planned(loaded, job)
+        # The workload is kept, so it must not depend on the memory that is free just now.
         job = searching.planned(loaded, job, check_memory=False)
     n, views = len(loaded.ids), [view.partial.view for view in loaded.views]
     numbers = searching.views_to_search(loaded, job)
