@@ -131,7 +131,8 @@ def with_entry(matrix, value):
         ([X], {"mu": 0}, "mu"),
         ([X], {"eta": np.nan}, "eta"),
         ([X], {"engine": "fast"}, "engine"),
-        ([np.zeros((2_000_000, 1))], {}, "fusing 2,000,000 samples needs about"),
+        ([np.zeros((2_000_000, 1))], {"engine": "exact"}, "2,000,000 samples exactly .* about"),
+        ([np.zeros((2_000_000, 1))], {"n_neighbors": 10**6}, "with the sparse engine needs about"),
     ],
 )
 def test_bad_input_is_explained(views, settings, message):

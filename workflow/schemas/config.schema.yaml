@@ -228,6 +228,7 @@ $defs:
           <<: *heat_kernel_settings
           eta: { type: number, minimum: 0 }
           n_iter: { type: integer, minimum: 0 }
+          engine: { enum: [auto, exact, sparse] }
       snf:
         type: object
         additionalProperties: false

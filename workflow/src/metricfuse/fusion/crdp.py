@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator
 
-from metricfuse.errors import InputError
 from metricfuse.fusion.methods import cross_diffusion
 from metricfuse.graph.views import checked_views
 from metricfuse.parameters import require_integer, require_positive
@@ -30,17 +29,22 @@ class CrossDiffusion(BaseEstimator):
         "chi2", or "l<p>" such as "l0.5". For a square matrix: "precomputed" (distances) or
         "similarity". For ranked lists: "neighbors", where each row holds the positions of a
         sample's nearest, best first and padded with -1, or in a DataFrame their IDs.
-    engine : {"auto", "exact"}, default="auto"
-        Both select the exact engine, whose result is a dense array.
+    engine : {"auto", "exact", "sparse"}, default="auto"
+        The exact engine holds n x n matrices. The sparse one needs memory in proportion to n, and
+        approximates. "auto" takes the exact one for up to 30,000 samples, if it fits in memory.
 
     Attributes
     ----------
     affinity_ : float32 array of shape (n_samples, n_samples)
-        The fused similarities: symmetric, larger for closer samples.
+        The fused similarities: symmetric, larger for closer samples. The sparse engine gives a
+        CSR array with at least the 100 largest entries of each row and, below those, a random
+        sample of the others, which serves spectral clustering and is not their values.
     convergence_ : array of shape (n_iter,)
         The paper's equation 7 after each step: the mean absolute difference between the
         symmetric parts of two views' status matrices, averaged over pairs of views. For a
-        single view, the change from the step before.
+        single view, the change from the step before. The sparse engine estimates it.
+    engine_ : {"exact", "sparse"}
+        The engine that ran.
     sample_ids_ : list or None
         The sample of each row of `affinity_`, if any view is a DataFrame.
 
@@ -78,11 +82,9 @@ class CrossDiffusion(BaseEstimator):
         require_integer("n_iter", self.n_iter, 0)
         require_positive("mu", self.mu)
         require_positive("eta", self.eta, allow_zero=True)
-        if self.engine not in ("auto", "exact"):
-            raise InputError(f"engine must be 'auto' or 'exact', got {self.engine!r}")
         checked, ids = checked_views(views, self.metric)
-        self.affinity_, self.convergence_ = cross_diffusion(
-            checked, int(self.n_neighbors), self.mu, self.eta, self.n_iter
+        self.affinity_, self.convergence_, self.engine_ = cross_diffusion(
+            checked, int(self.n_neighbors), self.mu, self.eta, self.n_iter, self.engine
         )
         self.sample_ids_ = ids
         return self

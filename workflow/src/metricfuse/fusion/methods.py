@@ -9,28 +9,47 @@ from typing import Any
 
 import numpy as np
 
+from metricfuse.engines import MOST_EXACT_CRDP, choose_engine, engine_and_reason
 from metricfuse.fusion import exact
+from metricfuse.fusion.partial import PartialView
 from metricfuse.graph.views import View, checked_views, usable_neighbors
-from metricfuse.memory import require_memory
 
 
-def crdp(
-    views: Sequence[Any], metric: str | Sequence[str], **settings: Any
-) -> dict[str, np.ndarray]:
-    affinity, convergence = cross_diffusion(checked_views(views, metric)[0], **settings)
+def crdp(views: Sequence[Any], metric: str | Sequence[str], **settings: Any) -> dict[str, Any]:
+    affinity, convergence, _ = cross_diffusion(checked_views(views, metric)[0], **settings)
     return {"affinity": affinity, "convergence": convergence}
 
 
 def cross_diffusion(
-    views: Sequence[View], n_neighbors: int = 20, mu: float = 0.36, eta: float = 1, n_iter: int = 20
-) -> tuple[np.ndarray, np.ndarray]:
-    """The fused affinities, and equation 7 after each step."""
+    views: Sequence[View],
+    n_neighbors: int = 20,
+    mu: float = 0.36,
+    eta: float = 1,
+    n_iter: int = 20,
+    engine: str = "auto",
+) -> tuple[Any, np.ndarray, str]:
+    """The fused affinities, equation 7 after each step, and the engine that made them."""
     n = views[0].n_samples
-    distance_bytes = 8 * n**2 * any(view.holds_features for view in views)
-    require_memory(exact.bytes_needed(n, len(views)) + distance_bytes, f"fusing {n:,} samples")
     n_neighbors = usable_neighbors(n_neighbors, n)
-    builders = [partial(view.graph, n_neighbors, mu) for view in views]
-    return exact.cross_diffuse(builders, n, eta, n_iter)
+    distance_bytes = 8 * n**2 * any(view.holds_features for view in views)
+    exact_bytes = exact.bytes_needed(n, len(views)) + distance_bytes
+    choose = partial(
+        choose_engine, n_samples=n, exact_bytes=exact_bytes, most_exact=MOST_EXACT_CRDP
+    )
+    if engine_and_reason(engine, n, exact_bytes, MOST_EXACT_CRDP)[0] == "exact":
+        choose(engine, sparse_bytes=0)
+        builders = [partial(view.graph, n_neighbors, mu) for view in views]
+        return *exact.cross_diffuse(builders, n, eta, n_iter), "exact"
+
+    # Slow to import, and most jobs never need them.
+    from metricfuse.fusion.sparse.engine import bytes_needed, cross_diffuse
+    from metricfuse.fusion.sparse.weights import list_length
+    from metricfuse.search.views import search_cost
+
+    search_bytes = max(search_cost(view, list_length(n_neighbors))[0] for view in views)
+    choose(engine, sparse_bytes=bytes_needed(n, len(views), n_neighbors, n_iter, search_bytes))
+    whole = [PartialView(view, np.arange(n)) for view in views]
+    return *cross_diffuse(whole, n, n_neighbors, mu, eta, n_iter), "sparse"
 
 
 def mean_similarity(

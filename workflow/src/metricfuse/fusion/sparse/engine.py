@@ -1,0 +1,108 @@
+"""The sparse engine: the largest entries of each row of the fusion, and a sample of the rest.
+
+The short walks of cross diffusion are summed by truncated sparse products, which also tell where
+the largest entries are. The long ones hold most of the weight but reach too far to store: their
+part in those entries is estimated, and what lies beyond them is sampled.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse.fusion.partial import PartialView
+from metricfuse.fusion.sparse import assembly, probes, truncated
+from metricfuse.fusion.sparse.convergence import estimated_trace
+from metricfuse.fusion.sparse.meetings import Meetings
+from metricfuse.fusion.sparse.series import KernelMatrices, term_weights
+from metricfuse.fusion.sparse.weights import Rows, complete_weights, list_length
+from metricfuse.graph.locality import local_order
+
+# Walks of up to this many steps are summed by truncated products.
+_SHORT_WALK = 3
+_N_PROBES = 1024
+# For each entry that a row keeps: those of a step between, those weighed, and pairs drawn.
+_INNER, _CANDIDATES, _DRAWS = 0.63, 1.58, 0.8
+_POWER = 0
+
+
+def bytes_needed(
+    n_samples: int,
+    n_views: int,
+    n_neighbors: int = 20,
+    n_iter: int = 20,
+    search_bytes: float = 0,
+    *,
+    complete: bool = True,
+) -> float:
+    """The peak, result included, beside the views. Those are searched first, one at a time."""
+    entry = 8  # A column and a value.
+    row = entry * min(_default_width(n_neighbors), n_samples)
+    graphs = 3 * n_views * entry * n_neighbors + (not complete) * (n_views + 1) * row
+    if n_iter <= _SHORT_WALK:
+        diffusion = max(2 * n_views, n_views + 7) * row
+    else:
+        diffusion = (2 * n_views * _INNER + _CANDIDATES) * row
+    # The result is mirrored from its upper triangle, which holds some pairs twice over at first.
+    result = 2.5 * (1 + _DRAWS) * row
+    searching = search_bytes / n_samples + n_views * row * (n_iter <= _SHORT_WALK)
+    return n_samples * (graphs + max(searching, diffusion, result))
+
+
+def cross_diffuse(
+    views: Sequence[PartialView],
+    n_samples: int,
+    n_neighbors: int = 20,
+    mu: float = 0.36,
+    eta: float = 1,
+    n_iter: int = 20,
+    *,
+    width: int | None = None,
+    seed: int = 0,
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """The fused affinities, symmetric and float32, and equation 7 after each step.
+
+    Views may be of any kind, searched already or not, and `n_neighbors` is below `n_samples`.
+    Each row keeps its `width` largest entries, the diagonal among them. If that is all of them,
+    the result is the exact engine's.
+    """
+    n = n_samples
+    width = min(width or _default_width(n_neighbors), n)
+    truncates_all = n_iter <= _SHORT_WALK or width == n
+    count = max(width * truncates_all, n_neighbors)
+    weights = list(complete_weights(views, n, n_neighbors, mu, count, seed))
+    order = _local_order(weights)
+    for view, rows in enumerate(weights):
+        weights[view] = rows.in_order(order)
+    matrices = KernelMatrices.of(weights, n_neighbors)
+
+    random = np.random.default_rng(seed)
+    terms = term_weights(eta, n_iter)
+    meetings = Meetings(matrices, terms * np.arange(len(terms)) ** _POWER, random)
+    if truncates_all:
+        rows, trace = truncated.diffuse(matrices, weights, eta, n_iter, width)
+    else:
+        weights.clear()
+        trace = estimated_trace(matrices, eta, n_iter, meetings.degrees, random)
+        widths = (min(round(share * width), n) for share in (_CANDIDATES, _INNER))
+        rows = truncated.first_terms(matrices, _SHORT_WALK, *widths)
+        rows.values[:] *= eta
+        long_terms = terms * (np.arange(len(terms)) > _SHORT_WALK)
+        probes.add_terms(rows, matrices, long_terms, _N_PROBES, random)
+
+    rows = assembly.largest(rows, width)
+    pairs, worth = meetings.draw(round(_DRAWS * width * n) if width < n else 0)
+    del matrices, meetings
+    upper = assembly.upper_triangle(rows, pairs, worth, order)
+    del rows, pairs
+    return assembly.mirrored(upper), trace
+
+
+def _default_width(n_neighbors: int) -> int:
+    return list_length(n_neighbors) + 1
+
+
+def _local_order(weights: Sequence[Rows]) -> np.ndarray:
+    """One numbering must serve all views, so it is made from the nearest in each, in turn."""
+    nearest = np.stack([rows.columns[:, :9] for rows in weights], axis=2)
+    return local_order(nearest[:, 1:].reshape(len(nearest), -1))
