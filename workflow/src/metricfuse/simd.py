@@ -28,6 +28,7 @@ kernel: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="num
 intrinsic: Callable[..., Any] = numba.extending.intrinsic
 
 _INT32 = ir.IntType(32)
+_BYTE_POINTER = ir.IntType(8).as_pointer()
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _IS_X86 = platform.machine().lower() in {"x86_64", "amd64"}
 _FLUSH_TO_ZERO_AND_DENORMALS_ARE_ZERO = 0x8040
@@ -52,7 +53,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, LANES)(picks))
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(picks))(picks))
 
 
 def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
@@ -88,6 +89,19 @@ def stream(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring a cache line from memory. An offset outside the array is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args), _BYTE_POINTER)
+        for_reading, into_second_level, as_data = _INT32(0), _INT32(2), _INT32(1)
+        hints = (for_reading, into_second_level, as_data)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *hints)
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
 def splat(_: Any, value: Any) -> Any:
     """The same value in every lane."""
 
@@ -108,32 +122,66 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     return _lanes(_lanes, _lanes, _lanes), generate
 
 
+def _joined(builder: Any, pieces: list[Any]) -> Any:
+    if len(pieces) == 1:
+        return pieces[0]
+    half = len(pieces) // 2
+    first, second = _joined(builder, pieces[:half]), _joined(builder, pieces[half:])
+    return _shuffle(builder, first, second, list(range(2 * first.type.count)))
+
+
 @intrinsic
-def transpose(_: Any, source: Any, source_offset: Any, target: Any, target_offset: Any) -> Any:
-    """Copy a contiguous 16 x 16 tile, transposed."""
+def transpose(
+    _: Any, source: Any, start: Any, stride: Any, target: Any, target_start: Any, target_stride: Any
+) -> Any:
+    """Copy a 16 x 16 block, transposed. A stride is the offset from one row to the next.
+
+    The loads put 4 x 4 blocks in their places, so that shuffles stay within 128 bits, where
+    every processor does them fast and needs few registers.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        read = _address(context, builder, signature, args)
-        write = _address(context, builder, types.void(*signature.args[2:]), args[2:])
-        rows = [builder.load(builder.gep(read, [_INT32(i)]), align=4) for i in range(LANES)]
-        half = LANES // 2
-        low = [lane // 2 + LANES * (lane % 2) for lane in range(LANES)]
-        high = [pick + half for pick in low]
-        # Interleaving row i with row i + 8, four times over, is a transposition.
-        for _ in range(4):
-            rows = [
-                _shuffle(builder, rows[i], rows[i + half], picks)
-                for i in range(half)
-                for picks in (low, high)
-            ]
-        for i, row in enumerate(rows):
-            builder.store(row, builder.gep(write, [_INT32(i)]), align=4)
+        def address(array_type: Any, place: Any, row: int, column: int, length: int) -> Any:
+            array, first, step = place
+            data = context.make_array(array_type)(context, builder, array).data
+            row_start = builder.add(first, builder.mul(step, step.type(row)))
+            element = builder.gep(data, [builder.add(row_start, step.type(column))])
+            return builder.bitcast(element, ir.VectorType(ir.FloatType(), length).as_pointer())
 
-    return types.void(source, types.intp, target, types.intp), generate
+        low = [lane // 4 * 4 + lane % 4 // 2 + LANES * (lane % 2) for lane in range(LANES)]
+        high = [pick + 2 for pick in low]
+        for column in range(0, LANES, 4):
+            pieces = [
+                builder.load(address(source, args[:3], row, column, 4), align=4)
+                for row in range(LANES)
+            ]
+            rows = [_joined(builder, pieces[i::4]) for i in range(4)]
+            # Interleaving row i with row i + 2, twice over, transposes each 4 x 4 block.
+            for _ in range(2):
+                rows = [
+                    _shuffle(builder, rows[i], rows[i + 2], picks)
+                    for i in range(2)
+                    for picks in (low, high)
+                ]
+            for i, row in enumerate(rows):
+                builder.store(row, address(target, args[3:], column + i, 0, LANES), align=4)
+
+    return types.void(source, types.intp, types.intp, target, types.intp, types.intp), generate
+
+
+@intrinsic
+def take_next(_: Any, counter: Any) -> Any:
+    """Return counter[0] and raise it by one, so that no two threads get the same number."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        return builder.atomic_rmw("add", data, context.get_constant(counter.dtype, 1), "seq_cst")
+
+    return counter.dtype(counter), generate
 
 
 def _control_register(builder: Any, instruction: str, slot: Any) -> None:
-    pointer = builder.bitcast(slot, ir.IntType(8).as_pointer())
+    pointer = builder.bitcast(slot, _BYTE_POINTER)
     _call(builder, f"llvm.x86.sse.{instruction}", ir.VoidType(), pointer)
 
 

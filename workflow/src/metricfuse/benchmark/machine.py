@@ -9,6 +9,7 @@ import numpy as np
 from metricfuse.benchmark import machine_kernels
 from metricfuse.benchmark.distances import synthetic_views
 from metricfuse.fusion import exact
+from metricfuse.fusion.kernels import WIDTH
 from metricfuse.graph.views import checked_views
 from metricfuse.parallel import thread_count, thread_map
 from metricfuse.simd import LANES, aligned_empty
@@ -23,6 +24,8 @@ _REPEATS = 5
 _REPEAT_FOR_SECONDS = 5
 # For all threads together: well beyond the last cache of most processors.
 _COPIED_FLOATS = 2**27
+# A panel of 256 kB: too large for a first-level cache, and within any second-level one.
+_CACHED_ROWS = 2048
 
 
 def rate_rows(n_samples: int, seed: int) -> Iterator[list[object]]:
@@ -37,7 +40,7 @@ def rate_rows(n_samples: int, seed: int) -> Iterator[list[object]]:
     rows = [
         ("multiply-adds", "G/s", multiply_adds / 1e9, multiply_add_peak() / 1e9),
         # Every multiply-add takes one float32 from a row that S picks.
-        ("gathers from cache", "GB/s", 4 * multiply_adds / 1e9, gather_peak(n_samples) / 1e9),
+        ("gathers from cache", "GB/s", 4 * multiply_adds / 1e9, gather_peak() / 1e9),
         ("memory traffic", "GB/s", traffic / 1e9, memory_bandwidth() / 1e9),
         *((phase, "s", seconds, sum(phases.values())) for phase, seconds in phases.items()),
     ]
@@ -50,9 +53,9 @@ def step_cost(n_samples: int, n_neighbors: int) -> tuple[float, float]:
     """The multiply-adds of one step on two views, and the bytes it reads and writes in memory.
 
     For each view, the first product reads a whole matrix and writes one, and the second reads that
-    and computes half of one. Equation 7 reads two halves.
+    and computes half of one. Equation 7 reads one more half.
     """
-    return 2 * 1.5 * n_neighbors * n_samples**2, (2 * 3.5 + 1) * 4 * n_samples**2
+    return 2 * 1.5 * n_neighbors * n_samples**2, (2 * 3.5 + 0.5) * 4 * n_samples**2
 
 
 def multiply_add_peak() -> float:
@@ -62,11 +65,14 @@ def multiply_add_peak() -> float:
     )
 
 
-def gather_peak(n_rows: int) -> float:
-    """Bytes a second that all threads read from random rows of a panel, each from its own."""
-    width = LANES
-    offsets = (np.random.default_rng(0).integers(n_rows, size=2**16) * width).astype(np.uint32)
-    return _peak_rate(lambda: partial(machine_kernels.gather, _ones(n_rows * width), offsets, 200))
+def gather_peak() -> float:
+    """Bytes a second that all threads read from random rows of panels in the second-level cache.
+
+    A fit can exceed this where rows share so many neighbours that the first level serves most.
+    """
+    rows = np.random.default_rng(0).integers(_CACHED_ROWS, size=2**14, dtype=np.uint32)
+    size = _CACHED_ROWS * WIDTH
+    return _peak_rate(lambda: partial(machine_kernels.gather, _ones(size), rows * WIDTH, 400))
 
 
 def memory_bandwidth() -> float:

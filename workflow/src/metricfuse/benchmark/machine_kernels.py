@@ -23,17 +23,17 @@ def multiply_adds(rounds: int, values: np.ndarray) -> int:
 
 @kernel
 def gather(panel: np.ndarray, offsets: np.ndarray, rounds: int) -> int:
-    """Add up the rows of a panel at the given offsets. Counts bytes."""
+    """Add up the rows of a panel, two vectors wide, at the given offsets. Counts bytes."""
     s0 = s1 = s2 = s3 = splat(0)
-    groups = offsets.reshape(-1, 4)
+    pairs = offsets.reshape(-1, 2)
     for _ in range(rounds):
-        for i in range(len(groups)):
-            s0 += load(panel, groups[i, 0])
-            s1 += load(panel, groups[i, 1])
-            s2 += load(panel, groups[i, 2])
-            s3 += load(panel, groups[i, 3])
+        for i in range(len(pairs)):
+            s0 += load(panel, pairs[i, 0])
+            s1 += load(panel, pairs[i, 0] + LANES)
+            s2 += load(panel, pairs[i, 1])
+            s3 += load(panel, pairs[i, 1] + LANES)
     store(panel, 0, (s0 + s1) / (s2 + s3))
-    return 4 * LANES * len(offsets) * rounds
+    return 4 * 2 * LANES * len(offsets) * rounds
 
 
 @kernel

@@ -6,7 +6,7 @@
 import numba
 import numpy as np
 
-from metricfuse.simd import kernel
+from metricfuse.simd import kernel, prefetch
 
 CHI_SQUARED = 0.0
 
@@ -68,6 +68,26 @@ def euclidean_from_products(
                 products[i, j] = np.sqrt(square)
             else:
                 products[i, j] = pair_distance(first[i], second[j], 2.0)
+
+
+@kernel
+def symmetric_rows(upper: np.ndarray, row_stops: np.ndarray, start: int, out: np.ndarray) -> None:
+    """Rows of a symmetric matrix, from `start` on, given the end of each row in `upper`.
+
+    `upper` must hold every row from the diagonal on, at least.
+    """
+    n_rows, n = out.shape
+    for j in range(start + n_rows):
+        first = row_stops[j] - n + start
+        ahead = row_stops[min(j + 8, n - 1)] - n + start
+        for i in range(0, n_rows + 1, 8):
+            prefetch(upper, ahead + i)
+        for i in range(max(j - start, 0), n_rows):
+            out[np.uintp(i), j] = upper[np.uintp(first + i)]
+    for i in range(n_rows):
+        row, first = out[i], row_stops[start + i] - n
+        for j in range(start + i, n):
+            row[np.uintp(j)] = upper[np.uintp(first + j)]
 
 
 # A sparse matrix reaches a kernel as (indptr, sorted indices, data).

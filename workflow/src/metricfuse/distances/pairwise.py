@@ -31,7 +31,7 @@ def pairwise_distances(first: Any, second: Any = None, *, metric: str = "euclide
     metric : str, default="euclidean"
         "euclidean", "manhattan", "cosine", "chi2", or "l<p>" such as "l0.5".
     """
-    exponent = lp_exponent(metric)
+    lp_exponent(metric)
     symmetric = second is None
     x = checked_features(first, metric)
     y = x if symmetric else checked_features(second, metric)
@@ -40,24 +40,54 @@ def pairwise_distances(first: Any, second: Any = None, *, metric: str = "euclide
     shape = (x.shape[0], y.shape[0])
     require_memory(8 * shape[0] * shape[1], f"a {shape[0]:,} x {shape[1]:,} distance matrix")
 
-    if metric == "cosine":
-        block_of = _cosine_blocks(x, y)
-    else:
-        block_of = _sum_blocks(x, y, exponent or kernels.CHI_SQUARED)
+    block_of = _block_function(x, y, metric)
     distances = np.empty(shape)
 
     def fill(rows: slice) -> None:
         column = rows.start if symmetric else 0
         block = block_of(rows, column)
         if symmetric:
-            corner = np.triu(block[:, : len(block)], 1)
-            block[:, : len(block)] = corner + corner.T
+            _mirror_corner(block)
             distances[column:, rows] = block.T
         distances[rows, column:] = block
 
     with threadpool_limits(1, "blas"):
         thread_map(fill, blocks(shape[0], _ROWS_PER_BLOCK))
     return distances
+
+
+class DistanceRows:
+    """`pairwise_distances(features)` in half the memory. A slice gives a copy of those rows."""
+
+    def __init__(self, features: Any, metric: str, *, squared: bool = False) -> None:
+        x = checked_features(features, metric)
+        self._n = n = x.shape[0]
+        block_of = _block_function(x, x, metric)
+        row_blocks = blocks(n, _ROWS_PER_BLOCK)
+        # Each block of rows is kept from its first row's column on.
+        widths = n - np.arange(n) // _ROWS_PER_BLOCK * _ROWS_PER_BLOCK
+        self._row_starts = np.concatenate([[0], np.cumsum(widths)])
+        require_memory(8 * self._row_starts[-1], f"a {n:,} x {n:,} distance matrix")
+        self._upper = np.empty(self._row_starts[-1])
+
+        def fill(rows: slice) -> None:
+            block = block_of(rows, rows.start)
+            _mirror_corner(block)
+            if squared:
+                np.square(block, out=block)
+            self._upper[self._row_starts[rows.start] : self._row_starts[rows.stop]] = block.ravel()
+
+        with threadpool_limits(1, "blas"):
+            thread_map(fill, row_blocks)
+
+    def __len__(self) -> int:
+        return self._n
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        start, stop, _ = rows.indices(self._n)
+        block = np.empty((stop - start, self._n))
+        kernels.symmetric_rows(self._upper, self._row_starts[1:], start, block)
+        return block
 
 
 def checked_features(
@@ -77,6 +107,18 @@ def checked_features(
         reason = "chi2 compares histograms, which cannot be negative"
         refuse_entries(matrix, lambda x: x < 0, reason, sample_names, feature_names)
     return matrix.astype(np.float64, copy=False)
+
+
+def _block_function(x: Matrix, y: Matrix, metric: str) -> _BlockFunction:
+    if metric == "cosine":
+        return _cosine_blocks(x, y)
+    return _sum_blocks(x, y, lp_exponent(metric) or kernels.CHI_SQUARED)
+
+
+def _mirror_corner(block: np.ndarray) -> None:
+    """Make the square at the left of a block exactly symmetric, with a zero diagonal."""
+    corner = np.triu(block[:, : len(block)], 1)
+    block[:, : len(block)] = corner + corner.T
 
 
 def _sum_blocks(x: Matrix, y: Matrix, power: float) -> _BlockFunction:

@@ -6,22 +6,31 @@ from math import comb
 import numpy as np
 
 from metricfuse.fusion import kernels
+from metricfuse.fusion.kernels import TILE, WIDTH
+from metricfuse.fusion.row_order import shared_neighbor_order
 from metricfuse.graph.affinity import Graph
-from metricfuse.parallel import thread_count, thread_map
-from metricfuse.simd import LANES, aligned_empty
+from metricfuse.parallel import blocks, thread_count, thread_map
+from metricfuse.simd import aligned_empty
 
 # Builds a view's graph, with its weights in the n x n float32 array that it is lent.
 GraphBuilder = Callable[[np.ndarray], Graph]
+# The columns and the values of the entries in each row of S.
+_KernelMatrix = tuple[np.ndarray, np.ndarray]
 
-# The kernels take the rows of S in groups of this size.
-_GROUP = 8
 # The reciprocal of anything smaller overflows float32.
 _SMALLEST_SUM = 1e-37
+# Renumbering pays once a panel is much larger than the fastest cache, and is used many times.
+_RENUMBER_FROM_SAMPLES = 2000
+_RENUMBER_FROM_STEPS = 8
+# Waking a thread takes longer than fewer panels do.
+_PANELS_PER_THREAD = 8
+_FLOATS_PER_BLOCK = 2**18
 
 
 def bytes_needed(n_samples: int, n_views: int) -> float:
     """Half a float32 matrix for each status, and a whole one for products and the result."""
-    return 4 * n_samples**2 * (1 + max(n_views, 2) / 2)
+    n_panels = -(-n_samples // WIDTH)
+    return 4 * TILE * (n_panels**2 + max(n_views, 2) * comb(n_panels + 1, 2))
 
 
 def cross_diffuse(
@@ -38,96 +47,118 @@ def cross_diffuse(
     """
     n_views = len(builders)
     # A single view takes turns between two slots, so that each step can be compared to the last.
-    engine = _Engine(n_samples, n_slots=max(n_views, 2), half_diagonal=half_diagonal)
-    kernel_matrices = [engine.start(slot, build) for slot, build in enumerate(builders)]
+    engine = _Engine(n_samples, n_slots=max(n_views, 2))
+    graphs = [engine.start(slot, build) for slot, build in enumerate(builders)]
+    is_renumbered = n_samples >= _RENUMBER_FROM_SAMPLES and n_iter >= _RENUMBER_FROM_STEPS
+    if is_renumbered:
+        order = shared_neighbor_order([neighbors for neighbors, _ in graphs])
+        places = np.argsort(order)
+        graphs = [(places[neighbors[order]], shares[order]) for neighbors, shares in graphs]
+        for slot in range(n_views):
+            engine.reorder(slot, order)
+    kernel_matrices = [engine.padded(*graph) for graph in graphs]
+    del graphs
+
     trace = np.empty(n_iter)
+    # Equation 7 for one pair of finished matrices is summed while the second is written.
+    compares_in_passing = n_views <= 2 and not half_diagonal
     if n_views > 2 and n_iter:
         engine.compare(mix=True)
     for step in range(n_iter):
-        if n_views == 1:
-            engine.update(kernel_matrices[0], eta, source=step % 2, target=1 - step % 2)
-        else:
-            for view, kernel_matrix in enumerate(kernel_matrices):
-                # Two views need no mixing: they trade slots at each step.
-                slot = (view + step + 1) % 2 if n_views == 2 else view
-                engine.update(kernel_matrix, eta, source=slot, target=slot)
-        trace[step] = engine.compare(mix=n_views > 2 and step < n_iter - 1)
-    return engine.mean_of([n_iter % 2] if n_views == 1 else range(n_views)), trace
+        for view, kernel_matrix in enumerate(kernel_matrices):
+            # Two views need no mixing: they trade slots at each step.
+            target = (view + step + 1) % 2 if n_views <= 2 else view
+            source = 1 - target if n_views == 1 else target
+            rival = 1 - target if compares_in_passing and view == n_views - 1 else None
+            trace[step] = engine.update(kernel_matrix, eta, source, target, rival)
+            if half_diagonal:
+                engine.halve(target)
+        if not compares_in_passing:
+            trace[step] = engine.compare(mix=n_views > 2 and step < n_iter - 1)
+
+    result = n_iter % 2 if n_views == 1 else 0
+    if n_views > 1:
+        engine.average_into_first()
+    if is_renumbered:
+        engine.reorder(result, places)
+    return engine.unpacked(result), trace
 
 
 class _Engine:
-    """The packed status matrices, and the threads that work on their panels."""
+    """The packed status matrices, each in a slot, and the threads that work on their panels."""
 
-    def __init__(self, n_samples: int, n_slots: int, half_diagonal: bool = False) -> None:
+    def __init__(self, n_samples: int, n_slots: int) -> None:
         self.n = n_samples
-        self.half_diagonal = half_diagonal
-        self.n_panels = -(-n_samples // LANES)
-        packed_size = kernels.panel_start(self.n_panels, self.n_panels)
+        self.n_panels = -(-n_samples // WIDTH)
+        packed_size = TILE * comb(self.n_panels + 1, 2)
         self.statuses = aligned_empty(n_slots * packed_size).reshape(n_slots, packed_size)
-        self.scratch = aligned_empty(self.n_panels**2 * kernels.TILE)
+        self.scratch = aligned_empty(self.n_panels**2 * TILE)
         self.square = self.scratch[: n_samples**2].reshape(n_samples, n_samples)
-        # Panels are dealt out in turn because packed ones shrink from left to right.
-        n_threads = min(thread_count(), self.n_panels)
-        self.workers = [
-            (
-                np.arange(thread, self.n_panels, n_threads),
-                aligned_empty((self.n_panels + 2) * kernels.TILE),
-            )
-            for thread in range(n_threads)
-        ]
+        n_threads = min(thread_count(), -(-self.n_panels // _PANELS_PER_THREAD))
+        self.buffers = [aligned_empty((self.n_panels + 1) * TILE) for _ in range(n_threads)]
 
-    def start(self, slot: int, build: GraphBuilder) -> tuple[np.ndarray, np.ndarray]:
-        """Store a view's first status matrix, and return its kernel matrix for `update`."""
+    def start(self, slot: int, build: GraphBuilder) -> _KernelMatrix:
+        """Store a view's first status matrix, and return its kernel matrix."""
         graph = build(self.square)
-        status = self.statuses[slot]
-        self._run(lambda panels, _: kernels.pack(graph.weights, graph.degrees, panels, status))
-        return (
-            self._in_groups(graph.neighbors * LANES, np.uint32),
-            self._in_groups(graph.transitions(), np.float32),
-        )
+        halves = (0.5 / graph.degrees).astype(np.float32)
+        self._run(kernels.pack, graph.weights, halves, self.statuses[slot])
+        return graph.neighbors, graph.transitions()
+
+    def padded(self, neighbors: np.ndarray, shares: np.ndarray) -> _KernelMatrix:
+        """A kernel matrix as `update` takes it."""
+        shape = (self.n_panels * WIDTH, neighbors.shape[1])
+        # S is read once for each panel and competes with it for the cache, so it is kept small.
+        columns = np.zeros(shape, np.uint16 if self.n <= 2**16 else np.uint32)
+        values = np.zeros(shape, np.float32)
+        columns[: self.n], values[: self.n] = neighbors, shares
+        return columns, values
 
     def update(
-        self, kernel_matrix: tuple[np.ndarray, np.ndarray], eta: float, source: int, target: int
-    ) -> None:
-        before, after = self.statuses[source], self.statuses[target]
-        self._run(
-            lambda *worker: kernels.multiply_left(*kernel_matrix, before, *worker, self.scratch)
-        )
-        self._run(
-            lambda *worker: kernels.multiply_right(
-                *kernel_matrix, self.scratch, float(eta), self.n, *worker, after
-            )
-        )
-        if self.half_diagonal:
-            sums = np.empty(self.n_panels * LANES)
-            self._run(lambda *worker: kernels.off_diagonal_sums(after, *worker, sums))
-            quarters = (0.25 / np.where(sums > _SMALLEST_SUM, sums, 1)).astype(np.float32)
-            self._run(lambda panels, _: kernels.halve(quarters, self.n, panels, after))
+        self, matrix: _KernelMatrix, eta: float, source: int, target: int, rival: int | None = None
+    ) -> float:
+        """Write S P S' + eta I, and return its mean distance from the slot `rival`, if given."""
+        diagonal, gaps = np.zeros(self.n_panels * WIDTH, np.float32), np.empty(self.n_panels)
+        diagonal[: self.n] = eta
+        after = self.statuses[target]
+        other = after[:0] if rival is None else self.statuses[rival]
+        self._run(kernels.multiply_left, *matrix, self.statuses[source], self.scratch)
+        self._run(kernels.multiply_right, *matrix, self.scratch, diagonal, after, other, gaps)
+        return gaps.sum() / self.n**2
+
+    def reorder(self, slot: int, order: np.ndarray) -> None:
+        """Take the rows and columns in the given order: an update by a permutation matrix."""
+        self.update(self.padded(order[:, None], np.ones((self.n, 1))), 0, slot, slot)
+
+    def halve(self, slot: int) -> None:
+        sums = np.empty(self.n_panels * WIDTH)
+        self._run(kernels.off_diagonal_sums, self.statuses[slot], sums)
+        quarters = (0.25 / np.where(sums > _SMALLEST_SUM, sums, 1)).astype(np.float32)
+        self._run(lambda queue, _: kernels.halve(quarters, self.n, self.statuses[slot], queue))
 
     def compare(self, mix: bool) -> float:
         """Equation 7, averaged over pairs of slots. `mix` then gives each the others' mean."""
         gaps = np.empty(self.n_panels)
-        self._run(
-            lambda panels, _: kernels.compare_and_mix(
-                self.statuses, self.n_panels, mix, panels, gaps
-            )
-        )
+        self._run(kernels.compare_and_mix, self.statuses, mix, gaps)
         return gaps.sum() / (self.n**2 * comb(len(self.statuses), 2))
 
-    def mean_of(self, slots: Sequence[int]) -> np.ndarray:
-        """The mean of some slots as an n x n array. This uses up the engine."""
-        total = self.statuses[slots[0]]
-        for slot in slots[1:]:
-            total += self.statuses[slot]
-        total /= len(slots)
-        self._run(lambda *worker: kernels.unpack(total, *worker, self.square))
+    def average_into_first(self) -> None:
+        def average(part: slice) -> None:
+            total, *others = self.statuses[:, part]
+            for other in others:
+                total += other
+            total /= len(self.statuses)
+
+        thread_map(average, blocks(self.statuses.shape[1], _FLOATS_PER_BLOCK))
+
+    def unpacked(self, slot: int) -> np.ndarray:
+        """A slot as an n x n array, which the next use of the engine would overwrite."""
+        self._run(kernels.unpack, self.statuses[slot], self.square)
         return self.square
 
-    def _run(self, work: Callable[..., None]) -> None:
-        thread_map(lambda worker: work(*worker), self.workers)
-
-    def _in_groups(self, rows: np.ndarray, dtype: type) -> np.ndarray:
-        """Pad n x K values with zero rows, and lay them out as (group, neighbour, row)."""
-        padded = np.pad(rows, ((0, self.n_panels * LANES - self.n), (0, 0)))
-        grouped = padded.reshape(-1, _GROUP, rows.shape[1]).transpose(0, 2, 1)
-        return np.ascontiguousarray(grouped, dtype=dtype)
+    def _run(self, work: Callable[..., None], *arguments: object) -> None:
+        """Threads take panels as they become free, so a delayed one holds up no other."""
+        queue = np.zeros(1, np.intp)
+        if len(self.buffers) == 1:
+            work(*arguments, queue, self.buffers[0])
+        else:
+            thread_map(lambda buffer: work(*arguments, queue, buffer), self.buffers)

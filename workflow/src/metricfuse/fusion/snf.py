@@ -7,10 +7,15 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from metricfuse.distances.pairwise import pairwise_distances
+from metricfuse.distances.pairwise import DistanceRows
 from metricfuse.errors import InputError
 from metricfuse.fusion import exact
-from metricfuse.fusion.snf_graph import normal_affinities, normalise, status_graph
+from metricfuse.fusion.snf_graph import (
+    normal_affinities,
+    normalise,
+    status_graph,
+    symmetric_affinities,
+)
 from metricfuse.graph.affinity import Graph
 from metricfuse.graph.views import View, checked_views, usable_neighbors
 from metricfuse.memory import require_memory
@@ -86,8 +91,10 @@ class SimilarityNetworkFusion(BaseEstimator):
         plain: Any = ["euclidean" if metric == "sqeuclidean" else metric for metric in metrics]
         checked, ids = checked_views(views, plain if is_list else plain[0])
         n = checked[0].n_samples
-        # One view at a time holds its distances and its affinities in float64.
-        require_memory(exact.bytes_needed(n, len(checked)) + 16 * n**2, f"fusing {n:,} samples")
+        # One view at a time holds half its distances in float64, or the weights of its lists.
+        are_square = all(view.metric in ("precomputed", "similarity") for view in checked)
+        needed = exact.bytes_needed(n, len(checked)) + (0 if are_square else 4 * n**2)
+        require_memory(needed, f"fusing {n:,} samples")
 
         n_neighbors = usable_neighbors(int(self.n_neighbors), n)
         builders = [
@@ -108,17 +115,14 @@ class SimilarityNetworkFusion(BaseEstimator):
 
     def _graph(self, view: View, is_squared: bool, n_neighbors: int, out: np.ndarray) -> Graph:
         if view.holds_features:
-            distances = pairwise_distances(view.matrix, metric=view.metric)
-            if is_squared:
-                np.square(distances, out=distances)
+            distances = DistanceRows(view.matrix, view.metric, squared=is_squared)
             affinities = normal_affinities(distances, n_neighbors, self.mu)
         elif view.metric == "precomputed":
             affinities = normal_affinities(view.matrix, n_neighbors, self.mu)
+        elif view.metric == "similarity":
+            affinities = symmetric_affinities(view.matrix)
         else:
-            is_given = view.metric == "similarity"
-            weights = view.matrix if is_given else view.graph(n_neighbors, self.mu, out).weights
-            affinities = np.add(weights, weights.T, dtype=np.float64)
-            np.maximum(affinities, 0, out=affinities)
+            affinities = symmetric_affinities(view.graph(n_neighbors, self.mu).weights)
         return status_graph(affinities, n_neighbors, self.rule == "half-diagonal", out)
 
 

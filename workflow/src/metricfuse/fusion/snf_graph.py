@@ -1,17 +1,18 @@
 """The start of similarity network fusion: a view's affinities, status matrix and kernel."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from metricfuse.graph import kernels
-from metricfuse.graph.affinity import Graph
-from metricfuse.parallel import blocks, thread_map
+from metricfuse.distances.pairwise import DistanceRows
+from metricfuse.fusion import snf_kernels
+from metricfuse.graph.affinity import Graph, local_scales, row_blocks
+from metricfuse.parallel import thread_map
 
-_ROWS_PER_BLOCK = 32
-_EPSILON = np.finfo(np.float64).eps
-# Entries this close are tied. Those of identical samples differ by the rounding of distances.
-_TIE = 1e-11
+# Returns a new float64 array with some rows of a symmetric matrix, which is never held whole.
+AffinityRows = Callable[[slice], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -24,75 +25,79 @@ class _StatusGraph(Graph):
         return self.shares
 
 
-def normal_affinities(distances: np.ndarray, n_neighbors: int, mu: float) -> np.ndarray:
+def normal_affinities(
+    distances: np.ndarray | DistanceRows, n_neighbors: int, mu: float
+) -> AffinityRows:
     """The normal density of d_ij with deviation mu (m_i + m_j + d_ij) / 3, up to a factor."""
-    n = len(distances)
-    scales, affinities = np.empty(n), np.empty((n, n))
-    row_blocks = blocks(n, _ROWS_PER_BLOCK)
-    thread_map(
-        lambda rows: kernels.local_scales(distances, rows.start, rows.stop, n_neighbors, scales),
-        row_blocks,
-    )
-    scales += _EPSILON
+    scales = local_scales(distances, n_neighbors)
 
-    def fill(rows: slice) -> None:
-        block = distances[rows].astype(np.float64)
-        np.fill_diagonal(block[:, rows], 0)
-        deviations = mu * ((scales[rows, None] + scales + block) / 3 + _EPSILON)
-        affinities[rows] = np.exp(-0.5 * (block / deviations) ** 2) / deviations
+    def affinities(rows: slice) -> np.ndarray:
+        block = distances[rows]
+        exponents, heights = np.empty((2, *block.shape))
+        snf_kernels.normal_terms(block, rows.start, scales, float(mu), exponents, heights)
+        return np.multiply(np.exp(exponents, out=exponents), heights, out=exponents)
 
-    thread_map(fill, row_blocks)
     return affinities
 
 
+def symmetric_affinities(weights: np.ndarray) -> AffinityRows:
+    """W + W', without the negative entries that rounding may have left."""
+    return lambda rows: np.add(weights[rows], weights[:, rows].T, dtype=np.float64).clip(min=0)
+
+
 def status_graph(
-    affinities: np.ndarray, n_neighbors: int, half_diagonal: bool, out: np.ndarray
+    affinities: AffinityRows, n_neighbors: int, half_diagonal: bool, out: np.ndarray
 ) -> Graph:
-    """Normalise symmetric float64 affinities in place, and keep the largest of each row.
+    """Normalise symmetric affinities, and keep the largest of each row.
 
     Unlike cross diffusion, SNF picks neighbours after the status matrix is made symmetric.
     """
-    normalise(affinities, half_diagonal)
-    out[:] = affinities
+    n = len(out)
+    normalise = _normaliser(affinities, n, half_diagonal, np.float64)
 
-    def largest(rows: slice) -> list[np.ndarray]:
-        return [_largest(row, n_neighbors, keep_ties=not half_diagonal) for row in affinities[rows]]
+    def largest(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        block = out[rows] = normalise(rows)
+        return snf_kernels.kernel_rows(block, n_neighbors, not half_diagonal)
 
-    n = len(affinities)
-    kept = [row for block in thread_map(largest, blocks(n, _ROWS_PER_BLOCK)) for row in block]
-    neighbors = np.zeros((n, max(map(len, kept))), np.int32)
+    kept = thread_map(largest, row_blocks(n))
+    neighbors = np.zeros((n, max(columns.shape[1] for columns, _ in kept)), np.int32)
     shares = np.zeros(neighbors.shape)
-    for sample, columns in enumerate(kept):
-        weights = affinities[sample, columns]
-        neighbors[sample, : len(columns)] = columns
-        shares[sample, : len(columns)] = weights / weights.sum()
+    for rows, (columns, values) in zip(row_blocks(n), kept, strict=True):
+        neighbors[rows, : columns.shape[1]] = columns
+        shares[rows, : columns.shape[1]] = values / values.sum(axis=1, keepdims=True)
     return _StatusGraph(out, np.ones(n), neighbors, shares)
 
 
 def normalise(matrix: np.ndarray, half_diagonal: bool) -> None:
     """Scale the rows of a symmetric matrix to sum to 1, and take the symmetric part, in place."""
-    if half_diagonal:
-        np.fill_diagonal(matrix, 0)
-    sums = matrix.sum(axis=1, dtype=np.float64)
-    is_alone = sums < np.finfo(matrix.dtype).tiny
+    n = len(matrix)
+    thread_map(_normaliser(matrix.__getitem__, n, half_diagonal, matrix.dtype), row_blocks(n))
+
+
+def _normaliser(rows_of: AffinityRows, n: int, half_diagonal: bool, dtype: Any) -> AffinityRows:
+    """Sum the rows, and return a function that normalises in place what `rows_of` gives."""
+
+    def row_sums(rows: slice) -> np.ndarray:
+        block = rows_of(rows)
+        if half_diagonal:
+            np.fill_diagonal(block[:, rows], 0)
+        return block.sum(axis=1, dtype=np.float64)
+
+    sums = np.concatenate(thread_map(row_sums, row_blocks(n)))
+    is_alone = sums < np.finfo(dtype).tiny
     factors = (0.25 if half_diagonal else 0.5) / np.where(is_alone, 1, sums)
 
-    def scale(rows: slice) -> None:
-        matrix[rows] *= factors[rows, None] + factors
+    def normalised(rows: slice) -> np.ndarray:
+        block = rows_of(rows)
+        corner = block[:, rows]
+        if half_diagonal:
+            # A tiny sum makes a factor that would overflow the diagonal.
+            np.fill_diagonal(corner, 0)
+        block *= factors[rows, None] + factors
+        if half_diagonal:
+            np.fill_diagonal(corner, 0.5)
+        else:
+            corner[is_alone[rows], is_alone[rows]] = 1
+        return block
 
-    thread_map(scale, blocks(len(matrix), _ROWS_PER_BLOCK))
-    if half_diagonal:
-        np.fill_diagonal(matrix, 0.5)
-    else:
-        matrix[is_alone, is_alone] = 1
-
-
-def _largest(row: np.ndarray, count: int, keep_ties: bool) -> np.ndarray:
-    """snfpy keeps all that tie for the last place; snf2 keeps the last of them."""
-    threshold = np.partition(row, -count)[-count]
-    columns = np.flatnonzero(row > threshold * (1 - _TIE))
-    surplus = len(columns) - count
-    if keep_ties or surplus <= 0:
-        return columns
-    tied = np.flatnonzero(row[columns] <= threshold * (1 + _TIE))
-    return np.delete(columns, tied[:surplus])
+    return normalised

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from metricfuse.distances.pairwise import DistanceRows
 from metricfuse.graph import kernels
 from metricfuse.graph.lists import spread_lists
 from metricfuse.parallel import blocks, thread_map
 
-_ROWS_PER_BLOCK = 32
+_ENTRIES_PER_BLOCK = 2**18
+_FEWEST_ROWS_PER_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -23,27 +25,36 @@ class Graph:
         return kept / kept.sum(axis=1, keepdims=True)
 
 
+def local_scales(distances: np.ndarray | DistanceRows, n_neighbors: int) -> np.ndarray:
+    """The mean distance from each sample to its nearest others."""
+    scales = np.empty(len(distances))
+    thread_map(
+        lambda rows: kernels.local_scales(distances[rows], rows.start, n_neighbors, scales),
+        row_blocks(len(distances)),
+    )
+    return scales
+
+
+def row_blocks(n: int) -> list[slice]:
+    """Blocks of rows of an n x n matrix: enough work for a thread, and few enough for its cache."""
+    return blocks(n, max(min(_ENTRIES_PER_BLOCK // n, n // 16), _FEWEST_ROWS_PER_BLOCK))
+
+
 def heat_kernel_graph(
-    distances: np.ndarray, n_neighbors: int, mu: float, out: np.ndarray | None = None
+    distances: np.ndarray | DistanceRows, n_neighbors: int, mu: float, out: np.ndarray | None = None
 ) -> Graph:
     """W_ij = exp(-d_ij^2 / (mu s_ij^2)), with s_ij the mean of the two samples' local scales."""
-    n = len(distances)
-    graph = _empty_graph(n, n_neighbors, out)
-    scales = np.empty(n)
-    row_blocks = blocks(n, _ROWS_PER_BLOCK)
-    thread_map(
-        lambda rows: kernels.local_scales(distances, rows.start, rows.stop, n_neighbors, scales),
-        row_blocks,
-    )
+    graph = _empty_graph(len(distances), n_neighbors, out)
+    scales = local_scales(distances, n_neighbors)
 
     def fill(rows: slice) -> None:
         kernels.heat_exponents(
-            distances, rows.start, rows.stop, scales, float(mu), graph.weights, graph.neighbors
+            distances[rows], rows.start, scales, float(mu), graph.weights, graph.neighbors
         )
         block = graph.weights[rows]
         graph.degrees[rows] = np.exp(block, out=block).sum(axis=1)
 
-    thread_map(fill, row_blocks)
+    thread_map(fill, row_blocks(len(distances)))
     return graph
 
 
@@ -55,7 +66,7 @@ def similarity_graph(
     largest = similarities.max()
 
     def fill(rows: slice) -> None:
-        kernels.most_similar(similarities, rows.start, rows.stop, graph.neighbors)
+        kernels.most_similar(similarities[rows], rows.start, graph.neighbors)
         graph.weights[rows] = np.maximum(similarities[rows], 0) / largest
         # A sample with nothing to diffuse to stays where it is.
         kept = np.take_along_axis(graph.weights[rows], graph.neighbors[rows], axis=1)
@@ -63,7 +74,7 @@ def similarity_graph(
         graph.weights[alone, alone] = 1
         graph.degrees[rows] = graph.weights[rows].sum(axis=1)
 
-    thread_map(fill, blocks(len(similarities), _ROWS_PER_BLOCK))
+    thread_map(fill, row_blocks(len(similarities)))
     return graph
 
 
@@ -74,10 +85,10 @@ def rank_graph(lists: np.ndarray, n_neighbors: int, out: np.ndarray | None = Non
     spread_lists(lists, by_rank, graph.weights)
 
     def fill(rows: slice) -> None:
-        kernels.most_similar(graph.weights, rows.start, rows.stop, graph.neighbors)
+        kernels.most_similar(graph.weights[rows], rows.start, graph.neighbors)
         graph.degrees[rows] = graph.weights[rows].sum(axis=1)
 
-    thread_map(fill, blocks(len(lists), _ROWS_PER_BLOCK))
+    thread_map(fill, row_blocks(len(lists)))
     return graph
 
 

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from metricfuse.arrays import Matrix, as_matrix
 from metricfuse.distances.metrics import lp_exponent
-from metricfuse.distances.pairwise import checked_features, pairwise_distances
+from metricfuse.distances.pairwise import DistanceRows, checked_features
 from metricfuse.errors import InputError, naming
 from metricfuse.graph.affinity import Graph, heat_kernel_graph, rank_graph, similarity_graph
 from metricfuse.graph.lists import checked_lists, compacted, lists_of_ids, renumbered
@@ -50,7 +50,7 @@ class View:
             return rank_graph(self.matrix, n_neighbors, out)
         distances = self.matrix
         if self.holds_features:
-            distances = pairwise_distances(self.matrix, metric=self.metric)
+            distances = DistanceRows(self.matrix, self.metric)
         return heat_kernel_graph(distances, n_neighbors, mu, out)
 
 
