@@ -3,6 +3,7 @@
 getrusage will not do: its figure starts from the parent's, and cannot be reset.
 """
 
+import ctypes
 import math
 import re
 from pathlib import Path
@@ -20,6 +21,9 @@ def peak_mb() -> float:
 
 def restart_peak() -> float:
     """Lower the peak to what the process holds now, and return that."""
+    # A fit would reuse freed memory that the allocator has kept, and seem to need less.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
     try:
         (_PROCESS / "clear_refs").write_text("5")
     except OSError:
