@@ -8,6 +8,7 @@ from scipy import sparse
 
 from metricfuse.auto.lists import as_sparse, largest_entries, row_blocks
 from metricfuse.graph.lists import LIST_LENGTH, renumbered
+from metricfuse.parallel import thread_map
 
 _SMALLEST_NEIGHBORHOOD = 3
 _PLATEAU = 0.02
@@ -80,8 +81,7 @@ def summed_evidence(
     for view, for_view in zip(views, places, strict=True):
         for_view[view.rows] = np.arange(len(view.rows))
 
-    parts = []
-    for rows in row_blocks(shape[0]):
+    def block_of(rows: slice) -> sparse.csr_array:
         total = sparse.csr_array((rows.stop - rows.start, shape[1]), dtype=np.float32)
         for view, weight, for_view in zip(views, weights, places[:, rows], strict=True):
             for lists in view.rankings:
@@ -92,5 +92,6 @@ def summed_evidence(
             pairs = total.tocoo()
             shared = has_row[rows][pairs.row] * has_column[pairs.col]
             total.data /= np.sqrt((shared * weights).sum(axis=1))
-        parts.append(as_sparse(*largest_entries(total, LIST_LENGTH), shape[1]))
-    return sparse.vstack(parts, format="csr")
+        return as_sparse(*largest_entries(total, LIST_LENGTH), shape[1])
+
+    return sparse.vstack(thread_map(block_of, row_blocks(shape[0])), format="csr")

@@ -17,7 +17,7 @@ def as_sparse(lists: np.ndarray, values: np.ndarray, n_columns: int = 0) -> spar
     """The positive `values`, one for each place or each rank, at the listed columns."""
     values = np.broadcast_to(values.astype(np.float32, copy=False), lists.shape)
     kept = (lists >= 0) & (values > 0)
-    starts = np.concatenate([[0], kept.sum(axis=1).cumsum()])
+    starts = np.concatenate([[0], np.count_nonzero(kept, axis=1).cumsum()])
     starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
     shape = (len(lists), n_columns or len(lists))
     return sparse.csr_array((values[kept], lists[kept], starts), shape=shape)
@@ -51,10 +51,9 @@ def largest_entries(matrix: sparse.csr_array, count: int) -> tuple[np.ndarray, n
 
 def best_first(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Sort each row of both arrays by falling value, in place."""
-    for rows in row_blocks(len(positions)):
-        order = np.argsort(-values[rows], axis=1, kind="stable")
-        for array in (positions, values):
-            array[rows] = np.take_along_axis(array[rows], order, axis=1)
+    thread_map(
+        lambda rows: kernels.sort_rows(positions[rows], values[rows]), row_blocks(len(positions))
+    )
     return positions, values
 
 

@@ -34,19 +34,31 @@ _NEGLIGIBLE = 1e-11
 _ROWS_PER_PANEL = 512
 
 
-def ranked_steps(scores: sparse.csr_array, size: int) -> sparse.csr_array:
+def ranked_steps(
+    scores: sparse.csr_array, size: int, returned: sparse.csr_array | None = None
+) -> sparse.csr_array:
     """Weigh the entry at rank r of each row by exp(-r / decay length)."""
     decay = decay_length(size)
     count = int(np.ceil(_DECAY_LENGTHS * decay))
-    lists = np.vstack([largest_entries(scores[r], count)[0] for r in row_blocks(scores.shape[0])])
+
+    def best_of(rows: slice) -> np.ndarray:
+        block = scores[rows] if returned is None else scores[rows] + _RETURNED * returned[rows]
+        return largest_entries(block, count)[0]
+
+    lists = np.vstack(thread_map(best_of, row_blocks(scores.shape[0])))
     return as_sparse(lists, np.exp(-np.arange(lists.shape[1]) / decay), scores.shape[1])
 
 
 def transitions(evidence: sparse.csr_array, size: int, *, mutual: bool) -> sparse.csr_array:
     """The chances of each step. A `mutual` edge weighs by the later of its two ranks."""
-    steps = ranked_steps(evidence + _RETURNED * evidence.T, size)
+    steps = ranked_steps(evidence, size, evidence.T.tocsr())
     if mutual:
-        steps = steps.minimum(steps.T) + _ONE_SIDED * steps
+        forth, back = steps, steps.T.tocsr()
+        parts = thread_map(
+            lambda rows: forth[rows].minimum(back[rows]) + _ONE_SIDED * forth[rows],
+            row_blocks(steps.shape[0]),
+        )
+        steps = sparse.vstack(parts, format="csr")
     return rows_summing_to_one(steps)
 
 

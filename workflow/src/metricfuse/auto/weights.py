@@ -10,6 +10,7 @@ from scipy import sparse
 from metricfuse.auto.evidence import RankedView, evidence_matrix
 from metricfuse.auto.walks import transitions
 from metricfuse.graph.lists import LIST_LENGTH
+from metricfuse.parallel import thread_map
 
 _FEWEST_SHARED = 20
 _STANDARD_ERRORS = 5
@@ -59,8 +60,7 @@ def _correlations(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The correlation of each two views' evidence, and its standard error if they are unrelated."""
     matrices = [evidence_matrix(lists, LIST_LENGTH) for lists in rankings]
-    for matrix in matrices:
-        matrix.sort_indices()
+    thread_map(sparse.csr_array.sort_indices, matrices)
     correlations, errors = np.eye(len(views)), np.zeros((len(views), len(views)))
     for pair in combinations(range(len(views)), 2):
         rows, other_rows = (views[number].rows for number in pair)

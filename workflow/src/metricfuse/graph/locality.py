@@ -6,14 +6,14 @@ from scipy.spatial import KDTree
 
 _NEIGHBORS = 8
 _SIGNALS = 12
-_STEPS = 8
+_STEPS = 64
 _LEAF = 32
 
 
 def local_order(lists: np.ndarray) -> np.ndarray:
     """The positions of all samples, such that those that list each other tend to be close.
 
-    Random signals, averaged over neighbours a few times, serve as coordinates for a k-d tree.
+    Random signals, averaged over neighbours many times, serve as coordinates for a k-d tree.
     """
     n = len(lists)
     own = np.arange(n, dtype=np.int32)[:, None]
