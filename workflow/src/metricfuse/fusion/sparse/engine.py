@@ -15,15 +15,15 @@ from metricfuse.fusion.sparse import assembly, probes, truncated
 from metricfuse.fusion.sparse.convergence import estimated_trace
 from metricfuse.fusion.sparse.meetings import Meetings
 from metricfuse.fusion.sparse.series import KernelMatrices, term_weights
-from metricfuse.fusion.sparse.weights import Rows, complete_weights, list_length
+from metricfuse.fusion.sparse.weights import Rows, complete_weights
 from metricfuse.graph.locality import local_order
 
 # Walks of up to this many steps are summed by truncated products.
 _SHORT_WALK = 3
 _N_PROBES = 1024
+_FEWEST_KEPT = 80
 # For each entry that a row keeps: those of a step between, those weighed, and pairs drawn.
-_INNER, _CANDIDATES, _DRAWS = 0.63, 1.58, 0.8
-_POWER = 0
+_INNER, _CANDIDATES, _DRAWS = 1.2, 1.58, 1.25
 
 
 def bytes_needed(
@@ -78,7 +78,7 @@ def cross_diffuse(
 
     random = np.random.default_rng(seed)
     terms = term_weights(eta, n_iter)
-    meetings = Meetings(matrices, terms * np.arange(len(terms)) ** _POWER, random)
+    meetings = Meetings(matrices, terms, random)
     if truncates_all:
         rows, trace = truncated.diffuse(matrices, weights, eta, n_iter, width)
     else:
@@ -99,7 +99,8 @@ def cross_diffuse(
 
 
 def _default_width(n_neighbors: int) -> int:
-    return list_length(n_neighbors) + 1
+    """A wider row would outweigh the drawn pairs, and spectral clusters would drift."""
+    return 1 + max(_FEWEST_KEPT, 2 * n_neighbors)
 
 
 def _local_order(weights: Sequence[Rows]) -> np.ndarray:
