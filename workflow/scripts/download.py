@@ -10,6 +10,8 @@ def download(job: Job) -> None:
     mirror = Path(job.config["mirror"]).expanduser() if job.config.get("mirror") else None
     source = job.params.source
     folder = Path("resources/downloads")
+    # pooch would fail if another download made the same folder at the same moment.
+    (folder / source["file"]).parent.mkdir(parents=True, exist_ok=True)
     fetch(source["file"], source.get("url"), source.get("checksum"), folder, mirror)
     link = Path(job.output[0])
     link.symlink_to(Path(*[".."] * len(link.parent.parts)) / folder / source["file"])
