@@ -18,8 +18,8 @@ from metricfuse.fusion.sparse.series import KernelMatrices, term_weights
 from metricfuse.fusion.sparse.weights import Rows, complete_weights
 from metricfuse.graph.locality import local_order
 
-# Walks of up to this many steps are summed by truncated products.
-_SHORT_WALK = 3
+# Truncated products sum walks of up to so many steps, or as many as take so many moves.
+_SHORT_WALK, _SHORT_MOVES = 3, 1.6
 _N_PROBES = 1024
 _FEWEST_KEPT = 80
 # For each entry that a row keeps: those of a step between, those weighed, and pairs drawn.
@@ -39,13 +39,12 @@ def bytes_needed(
     entry = 8  # A column and a value.
     row = entry * min(_default_width(n_neighbors), n_samples)
     graphs = 3 * n_views * entry * n_neighbors + (not complete) * (n_views + 1) * row
+    diffusion = max(2 * n_views * _INNER, n_views * _INNER + _CANDIDATES) * row
     if n_iter <= _SHORT_WALK:
-        diffusion = max(2 * n_views, n_views + 7) * row
-    else:
-        diffusion = (2 * n_views * _INNER + _CANDIDATES) * row
+        diffusion = max(diffusion, (n_views + 7) * row)
     # The result is mirrored from its upper triangle, which holds some pairs twice over at first.
     result = 2.5 * (1 + _DRAWS) * row
-    searching = search_bytes / n_samples + n_views * row * (n_iter <= _SHORT_WALK)
+    searching = search_bytes / n_samples + n_views * row
     return n_samples * (graphs + max(searching, diffusion, result))
 
 
@@ -68,26 +67,24 @@ def cross_diffuse(
     """
     n = n_samples
     width = min(width or _default_width(n_neighbors), n)
-    truncates_all = n_iter <= _SHORT_WALK or width == n
-    count = max(width * truncates_all, n_neighbors)
-    weights = list(complete_weights(views, n, n_neighbors, mu, count, seed))
+    weights = list(complete_weights(views, n, n_neighbors, mu, max(width, n_neighbors), seed))
     order = _local_order(weights)
-    for view, rows in enumerate(weights):
-        weights[view] = rows.in_order(order)
+    weights = [weights.pop(0).in_order(order) for _ in views]
     matrices = KernelMatrices.of(weights, n_neighbors)
 
     random = np.random.default_rng(seed)
     terms = term_weights(eta, n_iter)
     meetings = Meetings(matrices, terms, random)
-    if truncates_all:
+    short = max(_SHORT_WALK, round(_SHORT_MOVES / max(float(matrices.mobility.mean()), 1e-9)))
+    if n_iter <= short or width == n:
         rows, trace = truncated.diffuse(matrices, weights, eta, n_iter, width)
     else:
         weights.clear()
         trace = estimated_trace(matrices, eta, n_iter, meetings.degrees, random)
         widths = (min(round(share * width), n) for share in (_CANDIDATES, _INNER))
-        rows = truncated.first_terms(matrices, _SHORT_WALK, *widths)
+        rows = truncated.first_terms(matrices, short, *widths)
         rows.values[:] *= eta
-        long_terms = terms * (np.arange(len(terms)) > _SHORT_WALK)
+        long_terms = terms * (np.arange(len(terms)) > short)
         probes.add_terms(rows, matrices, long_terms, _N_PROBES, random)
 
     rows = assembly.largest(rows, width)

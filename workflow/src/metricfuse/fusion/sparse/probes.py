@@ -5,8 +5,11 @@ S (X X') S' + I. So the product of two rows of X estimates an entry of P, whatev
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 
 from metricfuse.fusion.sparse.series import KernelMatrices
 from metricfuse.fusion.sparse.weights import Rows
@@ -15,13 +18,13 @@ from metricfuse.simd import (
     LANES,
     aligned_empty,
     flush_denormals,
+    intrinsic,
     kernel,
     load,
     multiply_add,
     restore_denormals,
     splat,
     store,
-    transpose,
 )
 
 # The columns of X that are worked on together.
@@ -29,6 +32,9 @@ PANEL = 2 * LANES
 _ROWS_PER_BLOCK = 4096
 # A row of G is a window on this many random signs, which stay in cache.
 _N_SIGNS = 2048
+# Walks rarely leave an outlier, so its own signs pile up and drown its entries. A sample gets no
+# estimate if its mobility is below this share of the mean.
+_STUCK = 0.2
 
 
 def add_terms(
@@ -44,6 +50,8 @@ def add_terms(
     amplitudes = np.sqrt(weights / (n_rounds * n_views * PANEL))
     panels, spare = (aligned_empty(n_views * n * PANEL).reshape(n_views, -1) for _ in range(2))
     row_blocks = [(block.start, block.stop) for block in blocks(n, _ROWS_PER_BLOCK)]
+    mobility = matrices.mobility
+    stuck = np.flatnonzero(mobility < _STUCK * mobility.mean())
     for _ in range(n_rounds):
         half = random.choice(np.array([-1, 1], np.float32), _N_SIGNS // 2)
         signs = np.resize(np.concatenate([half, -half]), _N_SIGNS + PANEL)
@@ -58,6 +66,9 @@ def add_terms(
                 thread_map(partial(_spread, *step, *noise, spare[view]), row_blocks)
             panels, spare = spare, panels
         for panel in panels:
+            by_sample = panel.reshape(n, PANEL)
+            rows.values[stuck, 0] += (by_sample[stuck] ** 2).sum(axis=1)
+            by_sample[stuck] = 0
             thread_map(partial(_add_products, panel, rows.columns, rows.values), row_blocks)
 
 
@@ -117,28 +128,26 @@ def _spread(
 def _add_products(
     panel: np.ndarray, columns: np.ndarray, values: np.ndarray, rows: tuple[int, int]
 ) -> None:
-    """Add the products of rows of X, sixteen at a time. The padding gets numbers too."""
+    """Add the products of rows of X. The padding gets numbers too."""
     mode = flush_denormals()
-    width = columns.shape[1]
-    tile, flipped = np.zeros(LANES * LANES, np.float32), np.empty(LANES * LANES, np.float32)
-    for row in range(rows[0], rows[1]):
-        low, high = load(panel, row * PANEL), load(panel, row * PANEL + LANES)
-        for first in range(0, width, LANES):
-            count = min(LANES, width - first)
-            for lane in range(count):
-                offset = max(columns[np.uintp(row), np.uintp(first + lane)], 0) * PANEL
-                products = multiply_add(
-                    low, load(panel, offset), high * load(panel, offset + LANES)
-                )
-                store(tile, lane * LANES, products)
-            transpose(tile, 0, flipped, 0)
-            totals = load(flipped, 0)
-            for lane in range(1, LANES):
-                totals += load(flipped, lane * LANES)
-            if count == LANES:
-                store(values, row * width + first, load(values, row * width + first) + totals)
-            else:
-                store(flipped, 0, totals)
-                for lane in range(count):
-                    values[row, first + lane] += flipped[lane]
+    for row in range(np.uintp(rows[0]), np.uintp(rows[1])):
+        low, high = load(panel, np.intp(row) * PANEL), load(panel, np.intp(row) * PANEL + LANES)
+        for slot in range(columns.shape[1]):
+            offset = max(columns[row, slot], 0) * PANEL
+            products = multiply_add(low, load(panel, offset), high * load(panel, offset + LANES))
+            values[row, slot] += _total(products)
     restore_denormals(mode)
+
+
+@intrinsic
+def _total(_: Any, vector: Any) -> Any:
+    """The sum of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, places = args[0], ir.VectorType(ir.IntType(32), LANES)
+        for distance in (8, 4, 2, 1):
+            partners = places([lane ^ distance for lane in range(LANES)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return types.float32(vector), generate

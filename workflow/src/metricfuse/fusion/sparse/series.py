@@ -34,6 +34,11 @@ class KernelMatrices:
     def n_samples(self) -> int:
         return self.neighbors.shape[1]
 
+    @property
+    def mobility(self) -> np.ndarray:
+        """For each sample, the chance that a step leaves it."""
+        return 1 - self.shares[:, :, 0].mean(axis=0)
+
     def matrix(self, view: int) -> sparse.csr_array:
         _, n, size = self.neighbors.shape
         starts = np.arange(n + 1, dtype=np.int32 if n * size < 2**31 else np.int64) * size

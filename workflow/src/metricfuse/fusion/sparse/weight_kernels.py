@@ -5,8 +5,6 @@ import numpy as np
 from metricfuse.simd import kernel
 
 _TINY = np.finfo(np.float64).tiny
-# A pair beyond the end of a full list is taken to have this share of the last weight listed.
-_UNLISTED = 0.3
 
 
 @kernel
@@ -74,36 +72,34 @@ def borrow(
 ) -> None:
     """A view's best entries, where a pair that it lacks has its mean in the views that hold it.
 
+    A pair beyond the end of a view's list counts as zero there.
     The first axis of `columns` and `values` is the view; `present` has a row for each sample.
     """
     n_views, n, width = columns.shape
-    sums, floors = np.zeros(n), np.empty(n_views)
+    sums = np.zeros(n)
     is_seen, seen = np.zeros(n, np.bool_), np.empty(n_views * width, np.int32)
     for i in range(start, stop):
         count = 0
         for other in range(n_views):
-            floors[other] = _UNLISTED * values[other, i, -1] / units[other] * (width < n)
             for slot in range(1, width):
                 j = columns[other, i, slot]
                 if j < 0 or (other != view and present[i, view] and present[j, view]):
                     continue
-                sums[j] += values[other, i, slot] / units[other] - floors[other]
+                sums[j] += values[other, i, slot] / units[other]
                 if not is_seen[j]:
                     is_seen[j], seen[count] = True, j
                     count += 1
         for j in seen[:count]:
-            if present[i, view] and present[j, view]:
-                weight = (sums[j] + floors[view]) * units[view]
-            else:
+            weight = sums[j] * units[view]
+            if not (present[i, view] and present[j, view]):
                 holders = 0
                 for other in range(n_views):
-                    if present[i, other] and present[j, other]:
-                        holders += 1
-                        sums[j] += floors[other]
-                weight = min(sums[j] / holders * units[view], 1)
+                    holders += present[i, other] and present[j, other]
+                weight = min(weight / holders, 1)
             sums[j], is_seen[j] = 0, False
             if out_values.shape[1] > 1 and -weight < out_values[i, -1]:
                 _insert(out_columns, out_values, i, j, -weight)
+        # Weights went in negated, as the smallest keys are kept.
         out_values[i, 1:] = np.abs(out_values[i, 1:])
         if present[i, view]:
             out_values[i, 0] = values[view, i, 0]
