@@ -37,7 +37,7 @@ class CrossDiffusion(BaseEstimator):
     ----------
     affinity_ : float32 array of shape (n_samples, n_samples)
         The fused similarities: symmetric, larger for closer samples. The sparse engine gives a
-        CSR array with at least the 100 largest entries of each row and, below those, a random
+        CSR array with at least the 80 largest entries of each row and, below those, a random
         sample of the others, which serves spectral clustering and is not their values.
     convergence_ : array of shape (n_iter,)
         The paper's equation 7 after each step: the mean absolute difference between the

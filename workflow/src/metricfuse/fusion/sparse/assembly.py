@@ -9,7 +9,7 @@ from metricfuse.simd import kernel
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
 
-_ROWS_PER_BLOCK = 4096
+_ROWS_PER_BLOCK = 256
 # Drawn pairs stay this far below the kept entries of both samples, so that they never tie.
 _BELOW = 0.99
 # One value for most draws keeps them in proportion. This share of the rows must lower it.
@@ -44,8 +44,7 @@ def upper_triangle(kept: Rows, pairs: np.ndarray, worth: float, names: np.ndarra
     """
     ceilings = np.empty(len(names), np.float32)
     ceilings[names] = _BELOW * kept.values[:, -1]
-    # A row with room to spare has met only a few samples, and must not veto their draws.
-    ceilings[names[kept.values[:, -1] <= _SMALLEST]] = 0
+    ceilings[ceilings <= _SMALLEST] = 0
     worth = min(worth, float(np.quantile(ceilings, _LOWERED)))
     starts, columns, values = _gather(kept.columns, kept.values, pairs, worth, names)
     size = _merge_repeats(starts, columns, values, ceilings)
@@ -55,7 +54,12 @@ def upper_triangle(kept: Rows, pairs: np.ndarray, worth: float, names: np.ndarra
 
 
 def mirrored(upper: Csr) -> sparse.csr_array:
-    starts, columns, values = _mirror(*upper)
+    """The symmetric matrix, in the arrays of its upper triangle."""
+    upper_starts, columns, values = upper
+    starts = _mirrored_starts(upper_starts, columns)
+    columns.resize(starts[-1], refcheck=False)
+    values.resize(starts[-1], refcheck=False)
+    _mirror(upper_starts, starts, columns, values)
     starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
     return sparse.csr_array((values, columns, starts), shape=(len(starts) - 1,) * 2)
 
@@ -133,26 +137,39 @@ def _merge_repeats(
 
 
 @kernel
-def _mirror(upper_starts: np.ndarray, upper_columns: np.ndarray, upper_values: np.ndarray) -> Csr:
-    """Each transposition sorts: one gives the lower triangle, and another the upper."""
-    n = len(upper_starts) - 1
-    starts = np.zeros(n + 1, np.int64)
+def _mirrored_starts(upper_starts: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    sizes = np.zeros(len(upper_starts), np.int64)
+    for row in range(len(upper_starts) - 1):
+        for column in columns[upper_starts[row] : upper_starts[row + 1]]:
+            sizes[row + 1] += column != row
+            sizes[column + 1] += 1
+    return sizes.cumsum()
+
+
+@kernel
+def _mirror(
+    upper_starts: np.ndarray, starts: np.ndarray, columns: np.ndarray, values: np.ndarray
+) -> None:
+    """In place. Each transposition sorts: one gives the lower triangle, and another the upper."""
+    n = len(starts) - 1
+    for row in range(n - 1, -1, -1):
+        shift = starts[row + 1] - upper_starts[row + 1]
+        for entry in range(upper_starts[row + 1] - 1, upper_starts[row] - 1, -1):
+            columns[entry + shift], values[entry + shift] = columns[entry], values[entry]
+    ends, diagonal = starts[:-1].copy(), np.zeros(n, np.float32)
     for row in range(n):
-        for column in upper_columns[upper_starts[row] : upper_starts[row + 1]]:
-            starts[row + 1] += column != row
-            starts[column + 1] += 1
-    starts = starts.cumsum()
-    columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-    ends = starts[:-1].copy()
-    for row in range(n):
-        for entry in range(upper_starts[row], upper_starts[row + 1]):
-            column = upper_columns[entry]
-            columns[ends[column]], values[ends[column]] = row, upper_values[entry]
-            ends[column] += 1
+        for entry in range(ends[row], starts[row + 1]):
+            column = columns[entry]
+            if column == row:
+                diagonal[row] = values[entry]
+            else:
+                columns[ends[column]], values[ends[column]] = row, values[entry]
+                ends[column] += 1
     for row in range(n):
         for entry in range(starts[row], ends[row]):
             column = columns[entry]
-            if column != row:
-                columns[ends[column]], values[ends[column]] = row, values[entry]
-                ends[column] += 1
-    return starts, columns, values
+            columns[ends[column]], values[ends[column]] = row, values[entry]
+            ends[column] += 1
+        if diagonal[row]:
+            columns[ends[row]], values[ends[row]] = row, diagonal[row]
+            ends[row] += 1

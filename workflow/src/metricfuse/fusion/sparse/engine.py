@@ -15,15 +15,21 @@ from metricfuse.fusion.sparse import assembly, probes, truncated
 from metricfuse.fusion.sparse.convergence import estimated_trace
 from metricfuse.fusion.sparse.meetings import Meetings
 from metricfuse.fusion.sparse.series import KernelMatrices, term_weights
-from metricfuse.fusion.sparse.weights import Rows, complete_weights
+from metricfuse.fusion.sparse.weights import Rows, complete_weights, list_length
 from metricfuse.graph.locality import local_order
 
 # Truncated products sum walks of up to so many steps, or as many as take so many moves.
 _SHORT_WALK, _SHORT_MOVES = 3, 1.6
 _N_PROBES = 1024
+# Wider rows would outweigh the drawn pairs, and spectral clusters would drift.
 _FEWEST_KEPT = 80
 # For each entry that a row keeps: those of a step between, those weighed, and pairs drawn.
 _INNER, _CANDIDATES, _DRAWS = 1.2, 1.58, 1.25
+
+
+def kept_width(n_neighbors: int, n_ranked: int = 0) -> int:
+    """The `width` at which every sample has its `n_ranked` nearest in their order."""
+    return 1 + max(_FEWEST_KEPT, 2 * n_neighbors, n_ranked)
 
 
 def bytes_needed(
@@ -34,16 +40,16 @@ def bytes_needed(
     search_bytes: float = 0,
     *,
     complete: bool = True,
+    width: int = 0,
 ) -> float:
     """The peak, result included, beside the views. Those are searched first, one at a time."""
     entry = 8  # A column and a value.
-    row = entry * min(_default_width(n_neighbors), n_samples)
-    graphs = 3 * n_views * entry * n_neighbors + (not complete) * (n_views + 1) * row
+    row = entry * min(width or kept_width(n_neighbors), n_samples)
+    graphs = n_views * entry * (3 * n_neighbors + (not complete) * list_length(n_neighbors))
     diffusion = max(2 * n_views * _INNER, n_views * _INNER + _CANDIDATES) * row
     if n_iter <= _SHORT_WALK:
         diffusion = max(diffusion, (n_views + 7) * row)
-    # The result is mirrored from its upper triangle, which holds some pairs twice over at first.
-    result = 2.5 * (1 + _DRAWS) * row
+    result = 2 * (1 + _DRAWS) * row
     searching = search_bytes / n_samples + n_views * row
     return n_samples * (graphs + max(searching, diffusion, result))
 
@@ -56,17 +62,17 @@ def cross_diffuse(
     eta: float = 1,
     n_iter: int = 20,
     *,
-    width: int | None = None,
+    width: int = 0,
     seed: int = 0,
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """The fused affinities, symmetric and float32, and equation 7 after each step.
 
     Views may be of any kind, searched already or not, and `n_neighbors` is below `n_samples`.
-    Each row keeps its `width` largest entries, the diagonal among them. If that is all of them,
-    the result is the exact engine's.
+    Each row keeps its `width` largest entries, the diagonal among them: `kept_width` by default.
+    If that is all of them, the result is the exact engine's.
     """
     n = n_samples
-    width = min(width or _default_width(n_neighbors), n)
+    width = min(width or kept_width(n_neighbors), n)
     weights = list(complete_weights(views, n, n_neighbors, mu, max(width, n_neighbors), seed))
     order = _local_order(weights)
     weights = [weights.pop(0).in_order(order) for _ in views]
@@ -93,11 +99,6 @@ def cross_diffuse(
     upper = assembly.upper_triangle(rows, pairs, worth, order)
     del rows, pairs
     return assembly.mirrored(upper), trace
-
-
-def _default_width(n_neighbors: int) -> int:
-    """A wider row would outweigh the drawn pairs, and spectral clusters would drift."""
-    return 1 + max(_FEWEST_KEPT, 2 * n_neighbors)
 
 
 def _local_order(weights: Sequence[Rows]) -> np.ndarray:

@@ -34,7 +34,7 @@ _ROWS_PER_BLOCK = 4096
 _N_SIGNS = 2048
 # Walks rarely leave an outlier, so its own signs pile up and drown its entries. A sample gets no
 # estimate if its mobility is below this share of the mean.
-_STUCK = 0.2
+_STUCK = 0.25
 
 
 def add_terms(
