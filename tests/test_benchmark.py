@@ -15,10 +15,11 @@ from metricfuse.benchmark.recall import Truth
 from metricfuse.benchmark.scaling import STAGES, command_rows
 from metricfuse.benchmark.snf2_python import snf2_python
 from metricfuse.benchmark.tables import write_benchmark_table
+from metricfuse.experiments import fingerprint
 from metricfuse.io import store
 from metricfuse.io.tables import read_table, write_table
 from metricfuse.report.benchmark import write_benchmark_report
-from running import metricfuse_run, planned_jobs
+from running import ROOT, metricfuse_run
 
 SETUP = {"threads": 2, "machine": "a machine", "process_seconds": 9.0}
 
@@ -188,7 +189,7 @@ def test_the_larger_measurements_reach_their_tables_and_the_report(tmp_path):
     assert "snf2 was not timed" not in page
 
 
-def test_the_target_times_each_method_and_resumes(tmp_path, monkeypatch):
+def test_the_target_times_each_method(tmp_path, monkeypatch):
     monkeypatch.setenv("SNF2_PYTHON", "none")
     sizes = "samples: [100], exact_samples: [], mnist_samples: [], synthetic_samples: []"
     arguments = ["benchmark", "--cores", 1, "--config", f"benchmark={{{sizes}}}"]
@@ -200,8 +201,14 @@ def test_the_target_times_each_method_and_resumes(tmp_path, monkeypatch):
     assert float(rows["crdp"]["speedup"]) == pytest.approx(ratio, rel=0.01)
     assert "snf2 was not timed" in (results / "report.html").read_text()
 
-    (results / "parts/timings/snf_100.json").unlink()
-    (results / "timings.tsv").unlink()
-    (results / "report.html").unlink()
-    rules = [rule for rule, _ in planned_jobs(tmp_path, *arguments)]
-    assert rules == ["benchmark_fit", "benchmark_table", "benchmark_report", "benchmark"]
+
+def test_an_edit_to_an_engine_repeats_no_measurement_of_a_peer(monkeypatch):
+    monkeypatch.setattr(fingerprint, "content_hash", lambda *files: {f.parent.name for f in files})
+
+    def folders(*modules):
+        names = (f"metricfuse.benchmark.{module}" for module in modules)
+        return fingerprint.fingerprint(ROOT / "workflow/scripts/benchmark_measure.py", *names)
+
+    peers = folders("fits", "snfpy", "snf2", "plain_scipy", "search_hnsw", "search_pynndescent")
+    assert peers == {"scripts", "metricfuse", "benchmark", "experiments", "io"}
+    assert {"fusion", "graph"} <= folders("ours")

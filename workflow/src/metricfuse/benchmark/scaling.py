@@ -1,6 +1,6 @@
 """Run `metricfuse fuse` from files to report, and note its stages, memory and scores."""
 
-import tempfile
+import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,8 @@ def command_rows(
     data: str, method: str, views: Sequence[str], labels: str, report: str, seed: int
 ) -> Iterator[Row]:
     """Of the command's results, only its `report` is kept."""
+    # A fixed name lets the next attempt clear the gigabytes that a killed one leaves.
+    out = Path(report).with_suffix(".out")
     marks = [(STAGES[0], time.perf_counter())]
 
     class Noted(Progress):
@@ -31,15 +33,15 @@ def command_rows(
             super().__call__(step)
 
     with (
-        tempfile.TemporaryDirectory(dir=Path(report).parent) as out,
         patch.object(commands, "Progress", Noted),
         patch.object(commands, "summary", wraps=commands.summary) as summary,
         compile_clock() as row,
     ):
         options = ["--method", method, "--clusters", "10", "--labels", labels, "--seed", str(seed)]
-        cli.main(["fuse", *views, *options, "--out", out])
+        cli.main(["fuse", *views, *options, "--out", str(out)])
         marks.append(("", time.perf_counter()))
-        Path(out, "report.html").replace(report)
+    (out / "report.html").replace(report)
+    shutil.rmtree(out)
 
     model, evidence, scores = summary.call_args.args[:3]
     seconds = defaultdict[str, float](float)
