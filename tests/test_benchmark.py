@@ -178,7 +178,7 @@ def test_the_larger_measurements_reach_their_tables_and_the_report(tmp_path):
     gap = float(tabulated(tmp_path, "engines", rows)[1]["precision_gap"])
     assert gap == pytest.approx(rows[1]["precision_at_20"] - rows[0]["precision_at_20"], abs=0.01)
 
-    fit = {"method": "snf2", "samples": 100, "seconds": 1.0, "peak_mb": 1.0, "threads": 4}
+    fit = {"method": "snfpy", "samples": 100, "seconds": 1.0, "peak_mb": 1.0, "threads": 4}
     tabulated(tmp_path, "timings", [fit])
     tabulated(tmp_path, "machine", [{"samples": 100}])
     files = [path for path in tmp_path.glob("*.tsv") if path != Path(labels)]
@@ -186,20 +186,18 @@ def test_the_larger_measurements_reach_their_tables_and_the_report(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert page.count("<h2>") == page.count("<img") == 5
     assert "different machines or numbers of threads" in page
-    assert "snf2 was not timed" not in page
+    assert "snf2 was not timed" in page
 
 
-def test_the_target_times_each_method(tmp_path, monkeypatch):
+def test_the_workflow_times_each_method(tmp_path, monkeypatch):
     monkeypatch.setenv("SNF2_PYTHON", "none")
     sizes = "samples: [100], exact_samples: [], mnist_samples: [], synthetic_samples: []"
-    arguments = ["benchmark", "--cores", 1, "--config", f"benchmark={{{sizes}}}"]
-    metricfuse_run(tmp_path, *arguments)
-    results = tmp_path / "results/benchmark"
-    rows = {row["method"]: row for row in read_table(results / "timings.tsv")}
+    table = "results/benchmark/timings.tsv"
+    metricfuse_run(tmp_path, table, "--cores", 1, "--config", f"benchmark={{{sizes}}}")
+    rows = {row["method"]: row for row in read_table(tmp_path / table)}
     assert list(rows) == ["snfpy", "scipy", "crdp", "snf", "crdp_sparse"]
     ratio = float(rows["snfpy"]["seconds"]) / float(rows["crdp"]["seconds"])
     assert float(rows["crdp"]["speedup"]) == pytest.approx(ratio, rel=0.01)
-    assert "snf2 was not timed" in (results / "report.html").read_text()
 
 
 def test_an_edit_to_an_engine_repeats_no_measurement_of_a_peer(monkeypatch):
