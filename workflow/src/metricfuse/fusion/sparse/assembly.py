@@ -14,8 +14,6 @@ _ROWS_PER_BLOCK = 256
 _BELOW = 0.99
 # One value for most draws keeps them in proportion. This share of the rows must lower it.
 _LOWERED = 0.3
-# Smaller sums are made of the traces that mark columns as seen.
-_SMALLEST = 1e-32
 
 
 def largest(rows: Rows, width: int) -> Rows:
@@ -44,7 +42,6 @@ def upper_triangle(kept: Rows, pairs: np.ndarray, worth: float, names: np.ndarra
     """
     ceilings = np.empty(len(names), np.float32)
     ceilings[names] = _BELOW * kept.values[:, -1]
-    ceilings[ceilings <= _SMALLEST] = 0
     worth = min(worth, float(np.quantile(ceilings, _LOWERED)))
     starts, columns, values = _gather(kept.columns, kept.values, pairs, worth, names)
     size = _merge_repeats(starts, columns, values, ceilings)
@@ -94,7 +91,7 @@ def _scatter(
     """Append kept entries to their rows, then draws as negative values. Without room, count."""
     for row in range(len(names)):
         for slot in range(kept_columns.shape[1]):
-            if kept_values[row, slot] > _SMALLEST:
+            if kept_values[row, slot] > 0:
                 i, j = names[row], names[kept_columns[row, slot]]
                 end = ends[min(i, j)]
                 if len(columns):

@@ -1,13 +1,26 @@
 """Equation 7 on a few whole rows of each status matrix, which sparse products give."""
 
-from itertools import combinations
+from itertools import combinations, cycle
 
+import numba
 import numpy as np
 
 from metricfuse.fusion.sparse.series import KernelMatrices
 from metricfuse.parallel import thread_map
+from metricfuse.simd import (
+    LANES,
+    aligned_empty,
+    flush_denormals,
+    kernel,
+    load,
+    multiply_add,
+    prefetch,
+    restore_denormals,
+    splat,
+    store,
+)
 
-N_ROWS = 16
+_ROWS_AHEAD = 4
 # Terms change slowly, so each stands in for the next ones until walks are this much longer.
 _GROWTH = 1.3
 
@@ -21,7 +34,7 @@ def estimated_trace(
 ) -> np.ndarray:
     """Rows are taken from all over the range of `degrees`, on which their gaps depend."""
     n, n_views = matrices.n_samples, matrices.n_views
-    samples = np.argsort(degrees, kind="stable")[(2 * np.arange(N_ROWS) + 1) * n // (2 * N_ROWS)]
+    samples = np.argsort(degrees, kind="stable")[(2 * np.arange(LANES) + 1) * n // (2 * LANES)]
     statuses = [
         _Status(matrices, sequence, samples, eta)
         for sequence in _similar_sequences(n_views, n_iter + 1, random)
@@ -31,7 +44,7 @@ def estimated_trace(
     for step in range(n_iter):
         earlier, latest = latest if n_views == 1 else [], thread_map(_Status.advance, statuses)
         pairs = combinations(earlier + latest, 2)
-        trace[step] = np.mean([np.abs(a - b).mean(dtype=float) for a, b in pairs])
+        trace[step] = np.mean([_mean_gap(a, b) for a, b in pairs])
     return trace
 
 
@@ -51,10 +64,10 @@ class _Status:
     def __init__(
         self, matrices: KernelMatrices, sequence: list[int], samples: np.ndarray, eta: float
     ) -> None:
-        self.factors = [matrices.matrix(view) for view in sequence]
-        self.eta, self.samples = eta, samples
-        self.walks = np.zeros((matrices.n_samples, len(samples)), np.float32)
-        self.walks[samples, np.arange(len(samples))] = 1
+        self.factors = [(matrices.neighbors[view], matrices.shares[view]) for view in sequence]
+        self.eta = eta
+        self.walks = _zero_panel(matrices.n_samples)
+        self.walks[samples, np.arange(LANES)] = 1
         self.total = np.zeros_like(self.walks)
         self.terms = [self.walks]
         self.length = self.last_computed = 0
@@ -63,12 +76,59 @@ class _Status:
         """P after no steps at the first call, and after one more at each."""
         if len(self.terms) > 1:
             self.total += self.eta * self.terms.pop(0)
-        self.walks = self.factors[self.length].T @ self.walks
+        walks, self.walks = self.walks, _zero_panel(len(self.walks))
+        _scatter(*self.factors[self.length], walks, self.walks)
         self.length += 1
         term = self.terms[-1]
         if self.length >= _GROWTH * self.last_computed:
             term, self.last_computed = self.walks, self.length
+            targets = cycle([_zero_panel(len(term)) for _ in range(2)])
             for factor in reversed(self.factors[: self.length]):
-                term = factor @ term
+                source, term = term, next(targets)
+                _gather(*factor, source, term)
         self.terms.append(term)
         return self.total + term
+
+
+def _zero_panel(n: int) -> np.ndarray:
+    panel = aligned_empty(n * LANES).reshape(n, LANES)
+    panel[:] = 0
+    return panel
+
+
+@kernel
+def _gather(neighbors: np.ndarray, shares: np.ndarray, source: np.ndarray, out: np.ndarray) -> None:
+    """Write S times a panel."""
+    mode = flush_denormals()
+    for row in range(len(neighbors)):
+        total, ahead = splat(0), min(row + _ROWS_AHEAD, len(neighbors) - 1)
+        for k in range(neighbors.shape[1]):
+            prefetch(source, neighbors[ahead, k] * LANES)
+            total = multiply_add(
+                splat(shares[row, k]), load(source, neighbors[row, k] * LANES), total
+            )
+        store(out, row * LANES, total)
+    restore_denormals(mode)
+
+
+@kernel
+def _scatter(
+    neighbors: np.ndarray, shares: np.ndarray, source: np.ndarray, out: np.ndarray
+) -> None:
+    """Add S' times a panel."""
+    mode = flush_denormals()
+    for row in range(len(neighbors)):
+        vector, ahead = load(source, row * LANES), min(row + _ROWS_AHEAD, len(neighbors) - 1)
+        for k in range(neighbors.shape[1]):
+            prefetch(out, neighbors[ahead, k] * LANES)
+            offset = neighbors[row, k] * LANES
+            store(out, offset, multiply_add(splat(shares[row, k]), vector, load(out, offset)))
+    restore_denormals(mode)
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _mean_gap(first: np.ndarray, second: np.ndarray) -> float:
+    first, second, total = first.ravel(), second.ravel(), 0.0
+    for place in range(len(first)):
+        total += abs(first[place] - second[place])
+    return total / len(first)

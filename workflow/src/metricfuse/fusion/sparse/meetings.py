@@ -30,7 +30,7 @@ class Meetings:
         self.degrees: np.ndarray = sum(degrees[1:], degrees[0]) / len(degrees)
 
     def draw(self, count: int) -> tuple[np.ndarray, float]:
-        """Pairs with repeats, and the affinity that each stands for. Rounding leaves a few (0, 0)."""
+        """Pairs with repeats, and the affinity of each. Rounding leaves a few at (0, 0)."""
         total = self._totals.sum()
         if not total or not count:
             return _NO_PAIRS, 0.0

@@ -22,6 +22,7 @@ from metricfuse.simd import (
     kernel,
     load,
     multiply_add,
+    prefetch,
     restore_denormals,
     splat,
     store,
@@ -30,6 +31,7 @@ from metricfuse.simd import (
 # The columns of X that are worked on together.
 PANEL = 2 * LANES
 _ROWS_PER_BLOCK = 4096
+_ROWS_AHEAD = 3
 # A row of G is a window on this many random signs, which stay in cache.
 _N_SIGNS = 2048
 # Walks rarely leave an outlier, so its own signs pile up and drown its entries. A sample gets no
@@ -115,7 +117,10 @@ def _spread(
     scale = splat(amplitude)
     for row in range(np.uintp(rows[0]), np.uintp(rows[1])):
         low, high = scale * load(signs, windows[row]), scale * load(signs, windows[row] + LANES)
+        ahead = np.uintp(min(np.intp(row) + _ROWS_AHEAD, len(neighbors) - 1))
         for k in range(neighbors.shape[1]):
+            prefetch(source, neighbors[ahead, k] * PANEL)
+            prefetch(source, neighbors[ahead, k] * PANEL + LANES)
             share, offset = splat(shares[row, k]), neighbors[row, k] * PANEL
             low = multiply_add(share, load(source, offset), low)
             high = multiply_add(share, load(source, offset + LANES), high)
@@ -132,7 +137,10 @@ def _add_products(
     mode = flush_denormals()
     for row in range(np.uintp(rows[0]), np.uintp(rows[1])):
         low, high = load(panel, np.intp(row) * PANEL), load(panel, np.intp(row) * PANEL + LANES)
+        ahead = np.uintp(min(np.intp(row) + 1, len(columns) - 1))
         for slot in range(columns.shape[1]):
+            prefetch(panel, columns[ahead, slot] * PANEL)
+            prefetch(panel, columns[ahead, slot] * PANEL + LANES)
             offset = max(columns[row, slot], 0) * PANEL
             products = multiply_add(low, load(panel, offset), high * load(panel, offset + LANES))
             values[row, slot] += _total(products)

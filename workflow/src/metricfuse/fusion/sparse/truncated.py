@@ -71,6 +71,7 @@ class _Steps:
             self.matrices.neighbors,
             self.matrices.shares,
             kernels.listed(self.transposes),
+            max(int(np.diff(starts).max()) for starts, _, _ in self.transposes),
             *_parts(statuses),
             np.array(views),
             float(eta),
@@ -94,7 +95,11 @@ def _transposed(matrix: sparse.csr_array, most: int) -> tuple[np.ndarray, np.nda
         values = flipped.data[flipped.indptr[row] : flipped.indptr[row + 1]]
         values[np.argsort(-values, kind="stable")[most:]] = 0
     flipped.eliminate_zeros()
-    return flipped.indptr.astype(np.uint64), flipped.indices.astype(np.uint32), flipped.data
+    return (
+        flipped.indptr.astype(np.int64),
+        flipped.indices.astype(np.int32, copy=False),
+        flipped.data,
+    )
 
 
 def _first_status(weights: Rows, width: int) -> Rows:

@@ -1,6 +1,7 @@
 """Numba kernels that sum sparse rows in a dense buffer, and keep the largest entries.
 
-A buffer is a pair: a sum for each column, and the columns seen so far.
+A buffer holds a sum for each column, a log of the columns added to, and room for the log's sums.
+The log has repeats: leaving them out would make each addition wait for the one before.
 """
 
 from collections.abc import Sequence
@@ -9,14 +10,11 @@ from typing import Any
 import numba
 import numpy as np
 
-from metricfuse.simd import flush_denormals, kernel, restore_denormals
+from metricfuse.simd import LANES, flush_denormals, kernel, prefetch, restore_denormals
 
-Buffer = tuple[np.ndarray, np.ndarray]
+Buffer = tuple[np.ndarray, np.ndarray, np.ndarray]
 
-# Keeps a sum from staying at zero, which marks a column as unseen.
-_TRACE = np.float32(2e-38)
-# The bits of a positive float32 above this place cut each power of 2 into 16 bins.
-_BIN_SHIFT = 19
+_INFINITY = int(np.float32(np.inf).view(np.int32))
 
 
 def listed(items: Sequence[Any]) -> Any:
@@ -41,80 +39,74 @@ def _append(items: Any, item: Any) -> None:
 
 
 @kernel
-def _buffer(n: int) -> Buffer:
-    return np.zeros(n, np.float32), np.empty(n + 1, np.uint32)
-
-
-@numba.njit(inline="always")
-def _add_row(
-    buffer: Buffer, count: int, factor: float, columns: np.ndarray, values: np.ndarray, row: int
-) -> int:
-    sums, seen = buffer
-    for slot in range(columns.shape[1]):
-        if columns[row, slot] < 0:
-            break
-        column = np.uint32(columns[row, slot])
-        seen[np.uintp(count)] = column
-        count += sums[column] == 0
-        sums[column] += factor * values[row, slot] + _TRACE
-    return count
+def _buffer(n: int, most_additions: int) -> Buffer:
+    size = most_additions + 1
+    return np.zeros(n, np.float32), np.empty(size, np.uint32), np.empty(size, np.float32)
 
 
 @kernel
-def _kth_largest(keys: np.ndarray, k: int, tallies: np.ndarray, close: np.ndarray) -> float:
-    """Of float32 keys of zero or more. Counting them into bins leaves only a few to sort."""
-    bits = keys.view(np.uint32)
-    highest = np.uint32(0)
+def _add(buffer: Buffer, count: int, factor: Any, columns: np.ndarray, values: np.ndarray) -> int:
+    """Add a multiple of a row, up to its padding, and return the new length of the log."""
+    sums, log, _ = buffer
+    for slot in range(len(columns)):
+        if columns[slot] < 0:
+            return count + slot
+        column = np.uint32(columns[slot])
+        log[np.uintp(count + slot)] = column
+        sums[column] += factor * values[slot]
+    return count + len(columns)
+
+
+@kernel
+def _fetch(columns: np.ndarray, values: np.ndarray, first: int, count: int) -> None:
+    for offset in range(first, first + count, LANES):
+        prefetch(columns, offset)
+        prefetch(values, offset)
+
+
+@kernel
+def _count_above(bits: np.ndarray, floor: np.int32) -> int:
+    count = np.int32(0)
     for slot in range(len(bits)):
-        highest = max(highest, bits[slot])
-    wanted = np.intp(highest >> _BIN_SHIFT)
-    tallies[: wanted + 1] = 0
-    for slot in range(len(bits)):
-        tallies[bits[slot] >> _BIN_SHIFT] += 1
-    while tallies[wanted] < k:
-        k -= tallies[wanted]
-        wanted -= 1
-    count = 0
-    for slot in range(len(keys)):
-        close[np.uintp(count)] = keys[slot]
-        count += bits[slot] >> _BIN_SHIFT == wanted
-    close[:count].sort()
-    return close[count - k]
+        count = np.int32(count + (bits[slot] > floor))
+    return int(count)
 
 
 @kernel
-def _workspace(n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    tallies = np.empty(1 << 31 - _BIN_SHIFT, np.int32)
-    return np.empty(n, np.float32), tallies, np.empty(n + 1, np.float32)
+def _floor(bits: np.ndarray, size: int) -> tuple[int, int]:
+    """A value above which lie at most `size` of the bits, and how many equal to it may join them.
+
+    The bits of floats of zero or more are in the order of their values.
+    """
+    low, high, above = 0, _INFINITY, 0
+    if _count_above(bits, np.int32(0)) <= size:
+        return 0, 0
+    while high - low > 1 and above < size:
+        middle = (low + high) // 2
+        count = _count_above(bits, np.int32(middle))
+        if count > size:
+            low = middle
+        else:
+            high, above = middle, count
+    return high, size - above
 
 
 @kernel
-def _take_largest(
-    buffer: Buffer,
-    count: int,
-    workspace: tuple[np.ndarray, np.ndarray, np.ndarray],
-    columns: np.ndarray,
-    values: np.ndarray,
-) -> int:
+def _take_largest(buffer: Buffer, count: int, columns: np.ndarray, values: np.ndarray) -> int:
     """Empty the buffer: its first column, then the largest sums in no order. Returns how many."""
-    sums, seen = buffer
-    keys, tallies, close = workspace
+    sums, log, found = buffer
     for slot in range(count):
-        keys[slot] = sums[seen[slot]]
-    keys[0] = np.inf
-    size = len(columns)
-    floor = _kth_largest(keys[:count], size, tallies, close) if count > size else np.float32(-1)
-    spare = size
+        found[slot] = sums[log[slot]]
+        sums[log[slot]] = 0
+    columns[0], values[0], found[0] = log[0], found[0], 0
+    bits = found[:count].view(np.int32)
+    floor, spare = _floor(bits, len(columns) - 1)
+    kept = 1
     for slot in range(count):
-        spare -= keys[slot] > floor
-    kept = 0
-    for slot in range(count):
-        column = seen[slot]
-        if keys[slot] >= floor and (keys[slot] > floor or spare > 0):
-            spare -= keys[slot] == floor
-            columns[kept], values[kept] = column, sums[column]
+        if bits[slot] >= floor + (spare == 0):
+            spare -= bits[slot] == floor
+            columns[kept], values[kept] = log[slot], found[slot]
             kept += 1
-        sums[column] = 0
     return kept
 
 
@@ -123,6 +115,7 @@ def update(
     neighbors: np.ndarray,
     shares: np.ndarray,
     transposes: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
+    most_listing: int,
     columns: Sequence[np.ndarray],
     values: Sequence[np.ndarray],
     views: np.ndarray,
@@ -135,35 +128,36 @@ def update(
 ) -> None:
     """Some rows of the mean over `views` of S (the mean of the others' P) S' + eta I.
 
-    Each row of S P is cut to `inner_width` entries on the way.
+    Each row of S P is cut to `inner_width` entries. No row of S' has over `most_listing`.
     """
     mode = flush_denormals()
     n_views, n, size = neighbors.shape
-    left, whole, workspace = _buffer(n), _buffer(n), _workspace(n)
-    sums, seen = whole
-    middles = np.empty(inner_width, np.int32)
-    factors = np.empty(len(middles), np.float32)
+    width = columns[0].shape[1]
+    left = _buffer(n, n_views * size * width)
+    whole = _buffer(n, len(views) * min(inner_width * most_listing, n * size))
+    middles, factors = np.empty(inner_width, np.int32), np.empty(inner_width, np.float32)
     portion = np.float32(1 / (len(views) * max(n_views - 1, 1)))
     for row in range(start, stop):
-        sums[row], seen[0], total = eta + _TRACE, row, 1
+        whole[0][row], whole[1][0], total = eta, row, 1
         for view in views:
-            count = 0
+            left[1][0], count = row, 1
             for other in range(n_views):
                 if other == view and n_views > 1:
                     continue
                 status_columns, status_values = columns[other], values[other]
                 for k in range(size):
+                    coming = neighbors[view, min(row + 1, n - 1), k] * width
+                    _fetch(status_columns, status_values, coming, width)
                     share, middle = portion * shares[view, row, k], neighbors[view, row, k]
-                    count = _add_row(left, count, share, status_columns, status_values, middle)
+                    count = _add(left, count, share, status_columns[middle], status_values[middle])
             starts, listing, weights = transposes[view]
-            for slot in range(_take_largest(left, count, workspace, middles, factors)):
-                middle, factor = middles[slot], factors[slot]
-                for entry in range(starts[middle], starts[middle + 1]):
-                    column = listing[entry]
-                    seen[np.uintp(total)] = column
-                    total += sums[column] == 0
-                    sums[column] += factor * weights[entry] + _TRACE
-        _take_largest(whole, total, workspace, out_columns[row], out_values[row])
+            n_middles = _take_largest(left, count, middles, factors)
+            for middle in middles[:n_middles]:
+                _fetch(listing, weights, starts[middle], 2 * LANES)
+            for slot in range(n_middles):
+                first, last = starts[middles[slot]], starts[middles[slot] + 1]
+                total = _add(whole, total, factors[slot], listing[first:last], weights[first:last])
+        _take_largest(whole, total, out_columns[row], out_values[row])
     restore_denormals(mode)
 
 
@@ -177,11 +171,10 @@ def mean(
     stop: int,
 ) -> None:
     """Some rows of the mean of the matrices."""
-    n = len(out_columns)
-    buffer, workspace = _buffer(n), _workspace(n)
+    buffer = _buffer(len(out_columns), len(columns) * columns[0].shape[1])
     portion = np.float32(1 / len(columns))
     for row in range(start, stop):
-        buffer[0][row], buffer[1][0], count = _TRACE, row, 1
+        buffer[1][0], count = row, 1
         for view in range(len(columns)):
-            count = _add_row(buffer, count, portion, columns[view], values[view], row)
-        _take_largest(buffer, count, workspace, out_columns[row], out_values[row])
+            count = _add(buffer, count, portion, columns[view][row], values[view][row])
+        _take_largest(buffer, count, out_columns[row], out_values[row])

@@ -42,9 +42,13 @@ def offer_listing(
     scales: np.ndarray,
     columns: np.ndarray,
     ratios: np.ndarray,
+    n_neighbors: int,
 ) -> None:
-    """Then among the samples that list it: an outlier has a wide scale, but is in few lists."""
-    limits = ratios[:, -1].copy()
+    """Then let the samples that list a row's own compete for its first `n_neighbors` places.
+
+    An outlier has a wide scale, and so a small ratio, but is in few lists.
+    """
+    limits = ratios[:, n_neighbors - 1].copy()
     for i in range(len(lists)):
         for rank, j in enumerate(lists[i]):
             ratio = np.float32(distances[i, rank] / max(scales[i] + scales[j], _TINY))
@@ -55,7 +59,7 @@ def offer_listing(
                 repeats += columns[j, slot] == i
             if repeats == 0:
                 _insert(columns, ratios, j, i, ratio)
-                limits[j] = ratios[j, -1]
+                limits[j] = ratios[j, n_neighbors - 1]
 
 
 @kernel

@@ -68,7 +68,7 @@ def complete_weights(
 def largest_weights(view: View, n_neighbors: int, mu: float, count: int, seed: int) -> Rows:
     n = view.n_samples
     rows = Rows.identity(n, min(count, n))
-    if n == 1:
+    if rows.columns.shape[1] == 1:
         return rows
     if n <= count and view.metric != "neighbors":
         # Lists would leave out each row's worst.
@@ -103,12 +103,12 @@ def _fill_heat_kernel(
     scales = distances[:, :n_neighbors].mean(axis=1, dtype=np.float64)
     rows.values[:, 1:] = np.inf
     work = (lists, distances, scales, rows.columns, rows.values)
-    if rows.columns.shape[1] > 1:
-        thread_map(
-            lambda block: kernels.offer_listed(*work, block.start, block.stop),
-            blocks(len(lists), _ROWS_PER_BLOCK),
-        )
-        kernels.offer_listing(*work)
+    thread_map(
+        lambda block: kernels.offer_listed(*work, block.start, block.stop),
+        blocks(len(lists), _ROWS_PER_BLOCK),
+    )
+    if n_neighbors > 1:
+        kernels.offer_listing(*work, n_neighbors)
     ratios = rows.values[:, 1:]
     with np.errstate(over="ignore"):
         ratios *= ratios
