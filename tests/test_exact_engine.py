@@ -26,7 +26,7 @@ def as_if_large(monkeypatch):
     """Renumber the samples and use several threads, however few the samples are."""
     monkeypatch.setattr(exact, "_RENUMBER_FROM_SAMPLES", 0)
     monkeypatch.setattr(exact, "_RENUMBER_FROM_STEPS", 0)
-    monkeypatch.setattr(exact, "_PANELS_PER_THREAD", 1)
+    monkeypatch.setattr(exact, "_THREADS_FROM_SAMPLES", 0)
 
 
 @pytest.mark.usefixtures("as_if_large")

@@ -19,7 +19,8 @@ COLUMNS = ("samples", "threads", "quantity", "unit", "achieved", "limit", "perce
 _NEIGHBORS = 20
 _MU = 0.36
 _STEPS = 20
-_WARM_UP_SAMPLES = 100
+# Enough that the engine renumbers the samples, and so compiles all that a larger fit needs.
+_WARM_UP_SAMPLES = 2000
 _REPEATS = 5
 _REPEAT_FOR_SECONDS = 5
 # For all threads together: well beyond the last cache of most processors.
@@ -32,7 +33,7 @@ def rate_rows(n_samples: int, seed: int) -> Iterator[list[object]]:
     """The rates of the steps of a two-view fit against the machine's peaks, then the time of each
     phase against that of the whole fit.
     """
-    _phase_seconds(_WARM_UP_SAMPLES, seed)
+    _phase_seconds(min(n_samples, _WARM_UP_SAMPLES), seed)
     phases = _phase_seconds(n_samples, seed)
     multiply_adds, traffic = (
         _STEPS * amount / phases["steps"] for amount in step_cost(n_samples, _NEIGHBORS)

@@ -22,8 +22,8 @@ _SMALLEST_SUM = 1e-37
 # Renumbering pays once a panel is much larger than the fastest cache, and is used many times.
 _RENUMBER_FROM_SAMPLES = 2000
 _RENUMBER_FROM_STEPS = 8
-# Waking a thread takes longer than fewer panels do.
-_PANELS_PER_THREAD = 8
+# With fewer samples, waking threads takes longer than they save.
+_THREADS_FROM_SAMPLES = 640
 _FLOATS_PER_BLOCK = 2**18
 
 
@@ -94,7 +94,7 @@ class _Engine:
         self.statuses = aligned_empty(n_slots * packed_size).reshape(n_slots, packed_size)
         self.scratch = aligned_empty(self.n_panels**2 * TILE)
         self.square = self.scratch[: n_samples**2].reshape(n_samples, n_samples)
-        n_threads = min(thread_count(), -(-self.n_panels // _PANELS_PER_THREAD))
+        n_threads = min(thread_count(), self.n_panels) if n_samples >= _THREADS_FROM_SAMPLES else 1
         self.buffers = [aligned_empty((self.n_panels + 1) * TILE) for _ in range(n_threads)]
 
     def start(self, slot: int, build: GraphBuilder) -> _KernelMatrix:

@@ -253,24 +253,30 @@ def off_diagonal_sums(
 ) -> None:
     """Sum each column without its diagonal entry, which would swamp the rest if subtracted."""
     n_panels = len(out) // WIDTH
-    partial = buffer[-WIDTH:]
     upcoming = take_next(queue)
     while upcoming < n_panels:
         panel, upcoming = upcoming, take_next(queue)
-        _expand(packed, panel, n_panels, buffer)
         sums = out[panel * WIDTH : (panel + 1) * WIDTH]
         sums[:] = 0
-        for i in range(WIDTH):
-            buffer[panel * TILE + i * WIDTH + i] = 0
         for tile in range(n_panels):
+            ahead = tile_start(min(tile + 2, n_panels - 1), panel, n_panels)
+            for offset in range(0, TILE, LANES):
+                prefetch(packed, ahead + offset)
+            source, start = packed, tile_start(tile, panel, n_panels)
+            if tile <= panel:
+                _transpose_tile(packed, start, buffer, 0)
+                source, start = buffer, 0
+            if tile == panel:
+                for i in range(WIDTH):
+                    buffer[i * WIDTH + i] = 0
             left = right = splat(0)
-            for offset in range(tile * TILE, (tile + 1) * TILE, WIDTH):
-                left += load(buffer, offset)
-                right += load(buffer, offset + LANES)
-            store(partial, 0, left)
-            store(partial, LANES, right)
+            for offset in range(start, start + TILE, WIDTH):
+                left += load(source, offset)
+                right += load(source, offset + LANES)
+            store(buffer, 0, left)
+            store(buffer, LANES, right)
             for i in range(WIDTH):
-                sums[i] += partial[i]
+                sums[i] += buffer[i]
 
 
 @kernel
