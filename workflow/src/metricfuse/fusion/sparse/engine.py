@@ -25,6 +25,8 @@ _N_PROBES = 1024
 _FEWEST_KEPT = 80
 # For each entry that a row keeps: those of a step between, those weighed, and pairs drawn.
 _INNER, _CANDIDATES, _DRAWS = 1.2, 1.58, 1.25
+# The allocator does not hand back all that is freed.
+_SLACK = 1.2
 
 
 def kept_width(n_neighbors: int, n_ranked: int = 0) -> int:
@@ -51,7 +53,7 @@ def bytes_needed(
         diffusion = max(diffusion, (n_views + 7) * row)
     result = 2 * (1 + _DRAWS) * row
     searching = search_bytes / n_samples + n_views * row
-    return n_samples * (graphs + max(searching, diffusion, result))
+    return _SLACK * n_samples * (graphs + max(searching, diffusion, result))
 
 
 def cross_diffuse(

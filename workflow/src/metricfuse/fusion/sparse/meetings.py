@@ -95,8 +95,9 @@ def _walk(
                 targets[walk] = neighbors[view, place, k]
         for target in targets:
             ends[target + 1] += 1
-        starts = ends.cumsum().astype(np.int32)
-        ends[:] = starts
+        for place in range(n):
+            ends[place + 1] += ends[place]
+        starts = ends.copy()
         for walk, target in enumerate(targets):
             sorted_origins[ends[target]] = origins[walk]
             ends[target] += 1

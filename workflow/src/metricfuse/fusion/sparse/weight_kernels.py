@@ -104,6 +104,7 @@ def borrow(
             if out_values.shape[1] > 1 and -weight < out_values[i, -1]:
                 _insert(out_columns, out_values, i, j, -weight)
         # Weights went in negated, as the smallest keys are kept.
-        out_values[i, 1:] = np.abs(out_values[i, 1:])
+        for slot in range(1, out_values.shape[1]):
+            out_values[i, slot] = abs(out_values[i, slot])
         if present[i, view]:
             out_values[i, 0] = values[view, i, 0]
