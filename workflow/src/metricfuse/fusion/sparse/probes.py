@@ -117,7 +117,7 @@ def _spread(
     scale = splat(amplitude)
     for row in range(np.uintp(rows[0]), np.uintp(rows[1])):
         low, high = scale * load(signs, windows[row]), scale * load(signs, windows[row] + LANES)
-        ahead = np.uintp(min(np.intp(row) + _ROWS_AHEAD, len(neighbors) - 1))
+        ahead = np.uintp(min(int(np.intp(row)) + _ROWS_AHEAD, len(neighbors) - 1))
         for k in range(neighbors.shape[1]):
             prefetch(source, neighbors[ahead, k] * PANEL)
             prefetch(source, neighbors[ahead, k] * PANEL + LANES)
@@ -137,7 +137,7 @@ def _add_products(
     mode = flush_denormals()
     for row in range(np.uintp(rows[0]), np.uintp(rows[1])):
         low, high = load(panel, np.intp(row) * PANEL), load(panel, np.intp(row) * PANEL + LANES)
-        ahead = np.uintp(min(np.intp(row) + 1, len(columns) - 1))
+        ahead = np.uintp(min(int(np.intp(row)) + 1, len(columns) - 1))
         for slot in range(columns.shape[1]):
             prefetch(panel, columns[ahead, slot] * PANEL)
             prefetch(panel, columns[ahead, slot] * PANEL + LANES)
