@@ -178,6 +178,7 @@ def test_strays_do_not_take_a_cluster(monkeypatch, blobs):
     views = [np.vstack([view, 30 + random.normal(size=(12, 10))]) for view in views]
     assert adjusted_rand_score(labels, fit(views, n_neighbors=10).labels_[:300]) > 0.8
     monkeypatch.setattr(clusters, "_REGULARISATION", 0)
+    monkeypatch.setattr("metricfuse.clustering.partition._PADDING", 0)
     assert adjusted_rand_score(labels, fit(views, n_neighbors=10).labels_[:300]) < 0.1
 
 

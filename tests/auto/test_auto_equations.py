@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from metricfuse.auto import clusters, walks
+from metricfuse.auto import walks
 from metricfuse.auto.estimator import MetricFusion
 from metricfuse.auto.evidence import neighborhood_size
 from metricfuse.auto.lists import as_sparse, largest_products
@@ -128,21 +128,3 @@ def test_the_neighbourhood_is_a_class(members, blobs):
     (features,), _ = blobs([members] * (360 // members), n_views=1, noise=0.3)
     lists = cdist(features, features).argsort(axis=1)[:, 1:101]
     assert neighborhood_size(lists) == members - 1
-
-
-def test_the_iterative_eigensolver_matches_the_direct_one(monkeypatch):
-    factor = sparse.random_array((300, 300), density=0.05, rng=0).tocsr()
-    values, vectors = np.linalg.eigh((factor @ factor.T).toarray())
-    monkeypatch.setattr(clusters, "_DIRECT_LIMIT", 10)
-    found_values, found = clusters._leading_eigenpairs(factor, 5, seed=0)
-    np.testing.assert_allclose(found_values, values[:-6:-1], rtol=1e-6)
-    np.testing.assert_allclose(np.abs(found.T @ vectors[:, :-6:-1]), np.eye(5), atol=1e-3)
-
-
-def test_an_eigensolver_that_stalls_warns_and_goes_on(monkeypatch):
-    factor = sparse.random_array((300, 300), density=0.05, rng=0).tocsr()
-    monkeypatch.setattr(clusters, "_DIRECT_LIMIT", 10)
-    monkeypatch.setattr(clusters, "_MOST_ITERATIONS", 1)
-    with pytest.warns(UserWarning, match="did not converge"):
-        _, vectors = clusters._leading_eigenpairs(factor, 5, seed=0)
-    np.testing.assert_allclose(vectors.T @ vectors, np.eye(5), atol=1e-6)

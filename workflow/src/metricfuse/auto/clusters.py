@@ -1,38 +1,41 @@
 """Regularised spectral clustering of the overlaps of short walks, which stay in factored form."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh
-from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, lobpcg
 from sklearn.metrics import adjusted_rand_score
-from threadpoolctl import threadpool_limits
 
 from metricfuse.auto.fusion import Fusion
 from metricfuse.auto.walks import short_walks, transitions
-from metricfuse.clustering.kmeans import kmeans_rounds
+from metricfuse.clustering.partition import best_partition, by_size, vectors_wanted
+from metricfuse.clustering.spectrum import dense_pairs, suits_dense_solver
+from metricfuse.clustering.subspace import leading_pairs, product
 from metricfuse.errors import InputError
 from metricfuse.parameters import require_integer
 
 # Added to every degree, as a share of their mean. A few strays have small degrees, so their
 # eigenvalue falls far more than that of a real cluster.
 _REGULARISATION = 0.1
-_MOST_CHOSEN = 150
 # Ratios between smaller eigenvalues are rounding.
 _LEAST_EIGENVALUE = 1e-3
+# Among more samples, the largest ratio falls on some accident far down the spectrum.
+_MOST_FOR_RATIOS = 12_000
+MANY_SAMPLES = 50_000
+_MOST_CHOSEN, _MOST_CHOSEN_AMONG_MANY = 150, 50
 RESAMPLES = 3
 _RESAMPLED_SHARE = 0.8
-_DIRECT_LIMIT = 1000
-_MOST_ITERATIONS = 200
 
 
 @dataclass(frozen=True)
 class Clusters:
     labels: np.ndarray  # from 0, the largest cluster first
     stability: float  # the mean adjusted Rand index with the clusters of subsamples, or NaN
-    gaps: dict[int, float]  # the evidence for each number of clusters, if that was chosen here
+    # If a number of clusters was chosen or suggested: the evidence for each, the best, and its
+    # stability.
+    gaps: dict[int, float]
+    suggested: int
+    suggested_stability: float
 
 
 def check_cluster_settings(n_clusters: int | None, n_resamples: int, n_samples: int) -> None:
@@ -44,70 +47,70 @@ def check_cluster_settings(n_clusters: int | None, n_resamples: int, n_samples: 
 
 
 def find_clusters(
-    fusion: Fusion, n_clusters: int | None = None, *, n_resamples: int = RESAMPLES, seed: int = 0
+    fusion: Fusion,
+    n_clusters: int | None = None,
+    *,
+    n_resamples: int = RESAMPLES,
+    seed: int = 0,
+    suggest: bool = False,
 ) -> Clusters:
-    """Cluster a fusion, and then `n_resamples` random subsamples to see how much of it holds."""
+    """Cluster a fusion, and then `n_resamples` random subsamples to see how much of it holds.
+
+    With `suggest`, a number of clusters is chosen and tried even if another is given.
+    """
     n = len(fusion.order)
     check_cluster_settings(n_clusters, n_resamples, n)
-    labels, gaps = _cluster(fusion.evidence, fusion.n_neighbors, n_clusters, seed)
-    random, scores = np.random.default_rng(seed), []
+    given = int(n_clusters or 0)
+    most = _MOST_CHOSEN if n <= MANY_SAMPLES else _MOST_CHOSEN_AMONG_MANY
+    most = min(max(n // 3, 2), most, n - 1) if suggest or not given else 0
+    spectrum = _Spectrum(fusion.evidence, fusion.n_neighbors, max(given, most), seed)
+    gaps = spectrum.gaps(most)
+    suggested = max(gaps, key=gaps.__getitem__, default=1) if most else given
+    used = given or suggested
+    labels = {count: spectrum.clusters(count) for count in {used, suggested}}
+    del spectrum
+
+    random = np.random.default_rng(seed)
+    scores: dict[int, list[float]] = {count: [] for count in labels}
     for _ in range(n_resamples):
         kept = np.sort(random.permutation(n)[: int(np.ceil(_RESAMPLED_SHARE * n))])
-        count = min(labels.max() + 1, len(kept))
-        again, _ = _cluster(fusion.evidence[kept][:, kept], fusion.n_neighbors, count, seed)
-        scores.append(adjusted_rand_score(labels[kept], again))
-    stability = float(np.mean(scores)) if scores else np.nan
-    return Clusters(labels[np.argsort(fusion.order)], stability, gaps)
+        again = _Spectrum(fusion.evidence[kept][:, kept], fusion.n_neighbors, max(labels), seed)
+        for count, found in labels.items():
+            regrouped = again.clusters(min(int(found.max()) + 1, len(kept)))
+            scores[count].append(adjusted_rand_score(found[kept], regrouped))
+        del again
+    stability = {count: float(np.mean(values or np.nan)) for count, values in scores.items()}
+    in_place = labels[used][np.argsort(fusion.order)]
+    n_suggested = int(labels[suggested].max()) + 1
+    return Clusters(in_place, stability[used], gaps, n_suggested, stability[suggested])
 
 
-def _cluster(
-    evidence: sparse.csr_array, size: int, n_clusters: int | None, seed: int
-) -> tuple[np.ndarray, dict[int, float]]:
-    n = evidence.shape[0]
-    # Mutual edges close off small pockets, which would compete with the clusters.
-    factor = short_walks(transitions(evidence, size, mutual=False)).astype(np.float64)
-    degrees = factor @ factor.sum(axis=0)
-    degrees += _REGULARISATION * degrees.mean()
-    factor.data /= np.repeat(np.sqrt(degrees), np.diff(factor.indptr))
+class _Spectrum:
+    """Enough leading eigenvectors of the normalised overlaps for up to `most` clusters."""
 
-    count = n_clusters or min(max(n // 3, 2) + 1, _MOST_CHOSEN + 1, n)
-    with threadpool_limits(1):  # Rounding varies with the number of threads.
-        values, vectors = _leading_eigenpairs(factor, count, seed)
-    gaps = {}
-    if n_clusters is None:
-        values = np.maximum(values, _LEAST_EIGENVALUE)
-        gaps = dict(enumerate((values[1:-1] / values[2:]).tolist(), start=2))
-        n_clusters = max(gaps, key=gaps.__getitem__, default=1)
-    embedding = vectors[:, :n_clusters]
-    embedding = embedding / np.linalg.norm(embedding, axis=1, keepdims=True).clip(1e-300)
-    groups = kmeans_rounds(embedding, int(n_clusters), 1, seed)[0]
-    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    return np.argsort(np.argsort(-sizes, kind="stable"))[groups], gaps
+    def __init__(self, evidence: sparse.csr_array, size: int, most: int, seed: int) -> None:
+        n, self._seed = evidence.shape[0], seed
+        # Mutual edges close off small pockets, which would compete with the clusters.
+        factor = short_walks(transitions(evidence, size, mutual=False))
+        degrees = factor @ factor.sum(axis=0)
+        self._roots = np.sqrt(degrees + _REGULARISATION * degrees.mean())
+        factor.data /= np.repeat(self._roots, np.diff(factor.indptr))
+        self._factor, self._transpose = factor, factor.T.tocsr()
+        count = min(max(vectors_wanted(most), most + 1), n)
+        if suits_dense_solver(n, count):
+            precise = factor.astype(np.float64)
+            self._values, self._vectors = dense_pairs(precise @ precise.T, count)
+        else:
+            self._values, self._vectors = leading_pairs(self._times, n, count, seed)
 
+    def gaps(self, most: int) -> dict[int, float]:
+        """For each number of clusters from 2 up, the fall to the next eigenvalue."""
+        values = np.maximum(self._values[: most + 1], _LEAST_EIGENVALUE)
+        levels = np.log(values) if len(self._roots) <= _MOST_FOR_RATIOS else values
+        return dict(enumerate((-np.diff(levels[1:])).tolist(), start=2))
 
-def _leading_eigenpairs(
-    factor: sparse.csr_array, count: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Of factor @ factor.T, largest first."""
-    n = factor.shape[0]
-    if n <= _DIRECT_LIMIT or count > n // 8:
-        values, vectors = eigh((factor @ factor.T).toarray(), subset_by_index=(n - count, n - 1))
-    else:
+    def clusters(self, count: int) -> np.ndarray:
+        return by_size(best_partition(self._vectors, self._times, self._roots, count, self._seed))
 
-        def apply(x: np.ndarray) -> np.ndarray:
-            return factor @ (factor.T @ x)
-
-        operator = LinearOperator((n, n), matvec=apply, matmat=apply, dtype=np.float64)
-        random = np.random.default_rng(seed)
-        try:
-            start = random.normal(size=n)
-            values, vectors = eigsh(
-                operator, count, which="LA", v0=start, tol=1e-6, maxiter=_MOST_ITERATIONS
-            )
-        except ArpackError:
-            warnings.warn("the eigenvectors did not converge, so clusters are rough", stacklevel=2)
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                start = random.normal(size=(n, count))
-                values, vectors = lobpcg(operator, start, maxiter=_MOST_ITERATIONS)
-    order = np.argsort(-values)
-    return values[order], vectors[:, order]
+    def _times(self, block: np.ndarray) -> np.ndarray:
+        return product(self._factor, product(self._transpose, block))

@@ -15,13 +15,14 @@ from metricfuse.auto.evidence import (
     neighborhood_size,
     summed_evidence,
 )
-from metricfuse.auto.lists import as_sparse
+from metricfuse.auto.lists import as_sparse, row_blocks
 from metricfuse.auto.weights import Verdict, judge_views
 from metricfuse.engines import MOST_EXACT_AUTO, choose_engine
 from metricfuse.errors import InputError
 from metricfuse.fusion.partial import PartialView
 from metricfuse.graph.lists import LIST_LENGTH, compacted, renumbered
 from metricfuse.graph.locality import local_order
+from metricfuse.parallel import thread_map
 from metricfuse.parameters import require_integer
 from metricfuse.search.exact import nearest_lists
 from metricfuse.search.kernels import scrambled
@@ -85,6 +86,7 @@ def fuse_views(
         sizes.append(n_neighbors or neighborhood_size(lists))
         rankings = [lists, _denoised(lists, sizes[-1])] if denoise else [lists]
         ranked.append(RankedView(rankings, np.sort(rows), np.sort(rows)))
+    del views, partial, lists, rankings
 
     verdict = judge_views(ranked, seed)
     if given_weights is not None:
@@ -104,8 +106,8 @@ def _first_neighbors(views: Sequence[PartialView], order: np.ndarray) -> np.ndar
     for number, partial in enumerate(views):
         rows, first = places[partial.rows], partial.view.matrix[:, :_ORDERING_RANKS]
         lists[rows, : first.shape[1], number] = renumbered(first, rows)
-    lists = lists.reshape(len(order), -1)
-    return compacted(lists, lists >= 0)
+    in_turn = lists.reshape(len(order), -1)
+    return compacted(in_turn, in_turn >= 0)
 
 
 def _denoised(lists: np.ndarray, size: int) -> np.ndarray:
@@ -115,11 +117,23 @@ def _denoised(lists: np.ndarray, size: int) -> np.ndarray:
 
 def _sparse_affinity(steps: sparse.csr_array, order: np.ndarray) -> sparse.csr_array:
     lists, overlaps = walks.largest_overlaps(walks.short_walks(steps))
-    places = np.argsort(order)
-    kept = as_sparse(renumbered(lists[places], order), np.minimum(overlaps[places], 1))
-    del lists, overlaps
-    kept.sort_indices()
-    return kept.maximum(kept.T) + sparse.eye_array(len(order), dtype=np.float32, format="csr")
+    n, places = len(order), np.argsort(order)
+
+    def rows_of(rows: slice) -> sparse.csr_array:
+        block = as_sparse(
+            renumbered(lists[places[rows]], order), overlaps[places[rows]].clip(0, 1), n
+        )
+        return block.sorted_indices()
+
+    # In blocks, and dropping each copy once it has served, because this step sets the peak.
+    parts = thread_map(rows_of, row_blocks(n))
+    lists = overlaps = np.empty(0)
+    back = sparse.vstack(parts, format="csr").T.tocsr()
+    for number, rows in enumerate(row_blocks(n)):
+        own = sparse.eye_array(rows.stop - rows.start, n, k=rows.start, dtype=np.float32)
+        parts[number] = parts[number].maximum(back[rows]) + own
+    del back
+    return sparse.vstack(parts, format="csr")
 
 
 def sparse_bytes(n_samples: int, n_views: int) -> float:

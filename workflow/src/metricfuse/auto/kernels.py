@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metricfuse.simd import kernel
+from metricfuse.simd import LANES, kernel, prefetch
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -11,6 +11,7 @@ _TRACE = np.float32(1e-30)
 # A row's sums are watched from this share of the last row's smallest kept sum.
 _FIRST_WATCH = np.float32(0.5)
 _SECOND_WATCH = np.float32(0.25)
+_AHEAD = 3
 _BINS = 256
 _MOST_COUNTED = 256
 
@@ -58,6 +59,10 @@ def _sums_above(
         sums[row], seen[0], count = diagonal, row, int(diagonal > watch)
     entries = range(np.uintp(left[0][row]), np.uintp(left[0][row + 1]))
     for entry in entries:
+        coming = left[1][min(int(np.intp(entry)) + _AHEAD, len(left[1]) - 1)]
+        for offset in range(starts[coming], starts[coming + 1], LANES):
+            prefetch(columns, offset)
+            prefetch(values, offset)
         middle, factor = np.uintp(left[1][entry]), left[2][entry]
         for other in range(np.uintp(starts[middle]), np.uintp(starts[middle + np.uintp(1)])):
             column = np.uint32(columns[other])

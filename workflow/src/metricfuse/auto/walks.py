@@ -67,7 +67,9 @@ def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
     shares = sparse.eye_array(steps.shape[0], dtype=np.float32, format="csr")
     for step in range(1, _SHORT_STEPS + 1):
         visits = largest_products(steps, shares, LIST_LENGTH, diagonal=1 / step)
+        del shares
         shares = rows_summing_to_one(as_sparse(*visits))
+        del visits
     np.sqrt(shares.data, out=shares.data)
     return shares
 

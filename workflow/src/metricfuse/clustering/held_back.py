@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
+_ROWS_PER_BLOCK = 8192
+
 
 def with_held_back(rounds: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Extend each clustering of the first points: the others join their nearest centre."""
@@ -11,5 +13,7 @@ def with_held_back(rounds: np.ndarray, points: np.ndarray) -> np.ndarray:
     for clusters in rounds:
         used = np.unique(clusters)
         centres = [fitted[clusters == cluster].mean(axis=0) for cluster in used]
-        extended.append(np.append(clusters, used[cdist(held_back, centres).argmin(axis=1)]))
+        parts = np.array_split(held_back, 1 + len(held_back) // _ROWS_PER_BLOCK)
+        nearest = np.concatenate([cdist(part, centres).argmin(axis=1) for part in parts])
+        extended.append(np.append(clusters, used[nearest]))
     return np.array(extended)

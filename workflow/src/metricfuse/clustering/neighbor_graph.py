@@ -1,15 +1,25 @@
 """Spectral clustering of neighbour lists, in memory that grows linearly with the samples."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from metricfuse.clustering.kmeans import kmeans_rounds
-from metricfuse.clustering.spectrum import eigengaps, leading_spectrum
+from metricfuse.clustering.partition import best_partition, by_size, vectors_wanted
+from metricfuse.clustering.spectrum import (
+    MOST_FOR_LANCZOS,
+    among,
+    eigengaps,
+    leading_spectrum,
+    normalised,
+)
+from metricfuse.clustering.subspace import product
 from metricfuse.errors import InputError
+from metricfuse.graph.lists import renumbered
+from metricfuse.graph.locality import local_order
 
 MOST_NEIGHBORS = 50
 MOST_SUGGESTED = 50
@@ -52,18 +62,43 @@ def cluster_neighbors(
     n = len(positions)
     if n_clusters and n_clusters > n:
         raise InputError(f"{n} samples cannot form {n_clusters} clusters")
+    order = local_order(positions) if n > MOST_FOR_LANCZOS else np.arange(n)
+    places = np.argsort(order)
+    found = _cluster_in_order(
+        renumbered(positions[order, :MOST_NEIGHBORS], places),
+        scores[order, :MOST_NEIGHBORS],
+        n_clusters,
+        seed,
+        lambda samples: separation(order[samples]),
+        order if twins is None else twins[order],
+        suggest,
+    )
+    return replace(found, labels=by_size(found.labels[places]))
+
+
+def _cluster_in_order(
+    positions: np.ndarray,
+    scores: np.ndarray,
+    n_clusters: int | None,
+    seed: int,
+    separation: Separation,
+    twins: np.ndarray,
+    suggest: bool,
+) -> Clustering:
+    n = len(positions)
     smallest = int(np.clip(n // (4 * max(n_clusters or 0, 5)), 1, _SMALLEST_GROUP))
     graph = _graph(positions, scores, smallest)
-    n_pieces, pieces = connected_components(graph, directed=False)
+    n_pieces, pieces = connected_components(graph, connection="strong")
     core = np.flatnonzero(np.bincount(pieces)[pieces] >= smallest)
     if len(core) < n / 2:
         core = np.arange(n)
     n_large = len(np.unique(pieces[core]))
 
-    twins = np.unique(core if twins is None else twins[core], return_inverse=True)[1]
+    twins = np.unique(twins[core], return_inverse=True)[1]
     most = min(MOST_SUGGESTED, max(n // 3, 2), twins.max() + 1) + 1 if suggest else 0
-    count = max(most, n_clusters or 0)
-    values, vectors = leading_spectrum(graph[core][:, core], pieces[core], count, seed)
+    count = vectors_wanted(max(most, n_clusters or 0))
+    core_graph = among(graph, core)
+    values, vectors = leading_spectrum(core_graph, pieces[core], count, seed)
     gaps = eigengaps(values[:most]) if n_large < most else {}
     suggested = max(gaps, key=gaps.__getitem__, default=n_large)
     is_clear = not gaps or bool(1 - values[suggested - 1] < _CLEAR * (1 - values[suggested]))
@@ -71,18 +106,22 @@ def cluster_neighbors(
 
     groups = n_clusters + pieces
     if n_large < n_clusters:
-        # Ties are broken by position, so identical samples differ a little in the graph.
-        embedding = np.zeros((twins.max() + 1, min(n_clusters, len(core))))
-        np.add.at(embedding, twins, vectors[:, :n_clusters])
-        embedding = embedding[twins]
-        embedding = embedding / np.linalg.norm(embedding, axis=1, keepdims=True).clip(1e-300)
-        groups[core] = kmeans_rounds(embedding, min(n_clusters, twins.max() + 1), 1, seed)[0]
+        n_distinct = int(twins.max()) + 1
+        vectors = vectors[:, : min(vectors_wanted(n_clusters), max(n_distinct, n_clusters))]
+        if n_distinct < len(core):
+            # Ties are broken by position, so identical samples differ a little in the graph.
+            sums = np.zeros((n_distinct, vectors.shape[1]))
+            np.add.at(sums, twins, vectors)
+            vectors = sums[twins]
+        matrix, roots = normalised(core_graph.astype(np.float32))
+        times = partial(product, matrix)
+        groups[core] = best_partition(vectors, times, roots, min(n_clusters, n_distinct), seed)
     groups = _merged(by_size(groups), n_clusters, graph.sum(axis=1), separation)
-    return Clustering(by_size(groups), gaps, suggested, is_clear, n_pieces)
+    return Clustering(groups, gaps, suggested, is_clear, n_pieces)
 
 
 def count_pieces(positions: np.ndarray, scores: np.ndarray) -> int:
-    return connected_components(_graph(positions, scores, _SMALLEST_GROUP), directed=False)[0]
+    return connected_components(_graph(positions, scores, _SMALLEST_GROUP), connection="strong")[0]
 
 
 def _graph(positions: np.ndarray, scores: np.ndarray, smallest_group: int) -> sparse.csr_array:
@@ -94,9 +133,11 @@ def _graph(positions: np.ndarray, scores: np.ndarray, smallest_group: int) -> sp
     cap = weights[:, [min(smallest_group, weights.shape[1]) - 1]]
     weights = np.minimum(weights, np.where(cap > 0, cap, np.inf))
     weights /= weights.sum(axis=1, keepdims=True).clip(1e-300)
-    rows, ranks = np.nonzero(weights > _NEGLIGIBLE)
-    edges = (rows.astype(np.int32), positions[rows, ranks].astype(np.int32))
-    directed = sparse.csr_array((weights[rows, ranks], edges), shape=(n, n))
+    kept = weights > _NEGLIGIBLE
+    starts = np.append(0, kept.sum(axis=1).cumsum()).astype(np.int32)
+    directed = sparse.csr_array((weights[kept], positions[kept].astype(np.int32), starts), (n, n))
+    del weights
+    directed.sort_indices()
     return directed + directed.T
 
 
@@ -122,10 +163,3 @@ def _merged(
         owner[owner == small] = host
         sizes[host], sizes[small] = sizes[host] + sizes[small], np.inf
     return owner[groups]
-
-
-def by_size(groups: np.ndarray) -> np.ndarray:
-    _, first, numbers, sizes = np.unique(
-        groups, return_index=True, return_inverse=True, return_counts=True
-    )
-    return np.argsort(np.lexsort((first, -sizes)))[numbers]

@@ -1,15 +1,18 @@
 """The leading eigenvectors of a sparse graph, and the number of clusters that they suggest."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import ArpackError, eigsh, lobpcg
 from threadpoolctl import threadpool_limits
 
+from metricfuse.clustering.subspace import leading_pairs, product
 from metricfuse.memory import require_memory
 
 _DIRECT_LIMIT = 1000
+MOST_FOR_LANCZOS = 12_000
 _MOST_RESTARTS = 200
 
 
@@ -25,7 +28,7 @@ def leading_spectrum(
     # Every other piece takes one of the places with its own eigenvalue 1.
     wanted = max(count - len(members) + 1, 1)
     with threadpool_limits(1):  # Rounding varies with the number of threads.
-        solved = [_solve(graph[rows][:, rows], min(wanted, len(rows)), seed) for rows in members]
+        solved = [_solve(among(graph, rows), min(wanted, len(rows)), seed) for rows in members]
     candidates = [
         (value, rows, vector)
         for rows, (values, vectors) in zip(members, solved, strict=True)
@@ -36,6 +39,11 @@ def leading_spectrum(
     for column, (_, rows, vector) in enumerate(chosen):
         embedding[rows, column] = vector
     return np.array([value for value, _, _ in chosen]), embedding
+
+
+def among(graph: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
+    """The graph of only some samples, which are in ascending order."""
+    return graph if len(rows) == graph.shape[0] else graph[rows][:, rows]
 
 
 def eigengaps(eigenvalues: np.ndarray) -> dict[int, float]:
@@ -49,17 +57,42 @@ def eigengaps(eigenvalues: np.ndarray) -> dict[int, float]:
     return dict(enumerate(steps[1:].tolist(), start=2))
 
 
+def normalised(graph: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
+    """D^-1/2 W D^-1/2, and the roots of D. A sample with no edge keeps an empty row."""
+    roots = np.sqrt(graph.sum(axis=1))
+    scales = 1 / np.where(roots > 0, roots, 1)
+    values = graph.data * scales[graph.indices]
+    values *= np.repeat(scales, np.diff(graph.indptr))
+    return sparse.csr_array((values, graph.indices, graph.indptr), shape=graph.shape), roots
+
+
+def suits_dense_solver(n: int, count: int) -> bool:
+    return n <= _DIRECT_LIMIT or count > n // 8
+
+
+def dense_pairs(matrix: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues of a symmetric matrix, falling, and their vectors in columns."""
+    n = matrix.shape[0]
+    require_memory(4 * 8 * n**2, f"finding {count:,} clusters among {n:,} samples")
+    # LAPACK's solver for a subset fails on the repeated eigenvalues of identical samples.
+    with threadpool_limits(1):  # Rounding varies with the number of threads.
+        values, vectors = np.linalg.eigh(matrix.toarray())
+    return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
+
+
 def _solve(graph: sparse.csr_array, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     n = graph.shape[0]
     if n == 1:
         return np.ones(1), np.ones((1, 1))
-    scales = sparse.diags_array(graph.sum(axis=1) ** -0.5)
-    matrix = (scales @ graph @ scales).tocsr()
-    if n <= _DIRECT_LIMIT or count > n // 8:
-        require_memory(4 * 8 * n**2, f"finding {count:,} clusters among {n:,} samples")
-        # LAPACK's solver for a subset fails on the repeated eigenvalues of identical samples.
-        values, vectors = np.linalg.eigh(matrix.toarray())
-        return values[-count:], vectors[:, -count:].copy()
+    matrix = normalised(graph)[0]
+    if suits_dense_solver(n, count):
+        return dense_pairs(matrix, count)
+    if n > MOST_FOR_LANCZOS:
+        # Eigenvalues near -1 would outgrow the wanted ones.
+        shifted = ((matrix.astype(np.float32) + sparse.eye_array(n, dtype=np.float32)) / 2).tocsr()
+        del matrix
+        values, vectors = leading_pairs(partial(product, shifted), n, count, seed)
+        return 2 * values - 1, vectors
     random = np.random.default_rng(seed)
     try:
         start = random.normal(size=n)

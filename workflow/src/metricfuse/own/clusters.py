@@ -5,13 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from metricfuse.auto.clusters import RESAMPLES, find_clusters
-from metricfuse.clustering.neighbor_graph import (
-    Clustering,
-    by_size,
-    cluster_neighbors,
-    count_pieces,
-)
+from metricfuse.auto.clusters import MANY_SAMPLES, RESAMPLES, find_clusters
+from metricfuse.clustering.neighbor_graph import Clustering, cluster_neighbors, count_pieces
+from metricfuse.clustering.partition import by_size
 from metricfuse.fusion.partial import PartialView
 from metricfuse.own import geometry
 from metricfuse.own.methods import Fused
@@ -39,15 +35,17 @@ def cluster_fusion(
         apart = partial(geometry.separation, views)
         return cluster_neighbors(*lists, n_clusters, seed, apart, twins=twins, suggest=suggest)
 
-    cluster = partial(find_clusters, fused.auto, n_resamples=RESAMPLES * suggest, seed=seed)
-    used = cluster(n_clusters)
-    chosen = cluster(None) if suggest and n_clusters else used
+    # Each subsample costs as much as the clustering itself.
+    n_resamples = suggest * (RESAMPLES if len(twins) <= MANY_SAMPLES else 1)
+    found = find_clusters(
+        fused.auto, n_clusters, n_resamples=n_resamples, seed=seed, suggest=suggest
+    )
     first_twin = np.unique(twins, return_index=True)[1]
     return Clustering(
-        by_size(used.labels[first_twin[twins]]),
-        {count: float(np.log(ratio)) for count, ratio in chosen.gaps.items()},
-        suggested=int(chosen.labels.max()) + 1,
-        is_clear=chosen.stability >= STABLE,
+        by_size(found.labels[first_twin[twins]]),
+        found.gaps,
+        suggested=found.suggested,
+        is_clear=found.suggested_stability >= STABLE,
         n_pieces=n_pieces,
-        stability=used.stability if suggest else None,
+        stability=found.stability if suggest else None,
     )

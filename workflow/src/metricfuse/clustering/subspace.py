@@ -1,0 +1,134 @@
+"""Leading eigenvectors of a large sparse operator, many at once, in float32.
+
+Lanczos iteration reads the matrix once for each vector and step, on one thread. Here one reading
+serves a whole block of vectors, which a Chebyshev polynomial turns towards the leading ones.
+"""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from scipy import linalg, sparse
+from threadpoolctl import threadpool_limits
+
+from metricfuse.memory import require_memory
+from metricfuse.parallel import blocks, thread_map
+from metricfuse.simd import LANES, aligned_empty, kernel, load, multiply_add, splat, store
+
+# Multiplies a block of vectors by a symmetric matrix with eigenvalues from 0 to 1.
+Operator = Callable[[np.ndarray], np.ndarray]
+
+_ROWS_PER_BLOCK = 4096
+_FEWEST_SPARE = 4
+_TOLERANCE = 2e-3
+_ROUGH = 2e-2
+_MOST_PRODUCTS = 200
+_HIGHEST_DEGREE = 16
+# A filter that favoured one direction more than this would drown the others in float32.
+_MOST_GAIN = 200
+
+
+def empty_block(n_rows: int, n_columns: int) -> np.ndarray:
+    """Room for so many vectors or a few more, as `product` takes them."""
+    return aligned_empty(n_rows * -(-n_columns // LANES) * LANES).reshape(n_rows, -1)
+
+
+def product(matrix: sparse.csr_array, block: np.ndarray) -> np.ndarray:
+    """matrix @ block on all threads, for float32 values."""
+    out = empty_block(matrix.shape[0], block.shape[1])
+    parts = (matrix.indptr, matrix.indices, matrix.data)
+    thread_map(lambda rows: _multiply(*parts, block, rows.start, out[rows]), _rows_of(out))
+    return out
+
+
+def inner_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """first.T @ second, summed in float64 and alike on any number of threads."""
+    with threadpool_limits(1, user_api="blas"):
+        parts = thread_map(lambda rows: first[rows].T @ second[rows], _rows_of(first))
+    return np.array(parts, np.float64).sum(axis=0)
+
+
+def leading_pairs(
+    operator: Operator, n: int, count: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues, falling, and their vectors in columns."""
+    width = count + max(count // 10, _FEWEST_SPARE)
+    require_memory(4 * 4 * n * (width + LANES), f"finding {count:,} eigenvectors of {n:,} samples")
+    vectors = empty_block(n, width)
+    np.random.default_rng(seed).standard_normal(dtype=np.float32, out=vectors)
+    products = 0
+    while True:
+        images = operator(vectors)
+        values, residuals = _rotate(vectors, images)
+        if residuals[:count].max() < _TOLERANCE or products >= _MOST_PRODUCTS:
+            break
+        # Everything below the block's last value is damped.
+        edge = float(np.clip(values[-1], 0.01, 0.999))
+        degree = int(np.clip(np.arccosh(_MOST_GAIN) / np.arccosh(2 / edge - 1), 1, _HIGHEST_DEGREE))
+        _combine(images, 2 / edge, vectors, -1, vectors, 0)
+        for _ in range(degree - 1):
+            vectors, images = images, _combine(operator(images), 4 / edge, images, -2, vectors, -1)
+        vectors = images
+        products += degree
+    if residuals[:count].max() > _ROUGH:
+        warnings.warn("the eigenvectors did not converge, so clusters are rough", stacklevel=2)
+    return values[:count], vectors[:, :count]
+
+
+def _rotate(vectors: np.ndarray, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Turn both in place into the best estimates within their span. Returns values and errors."""
+    gram = inner_products(vectors, vectors)
+    gram += 1e-7 * np.diag(gram.diagonal())
+    with threadpool_limits(1, user_api="blas"):
+        values, rotation = linalg.eigh(inner_products(vectors, images), gram)
+        values, rotation = values[::-1], np.ascontiguousarray(rotation[:, ::-1], np.float32)
+
+        def turn(rows: slice) -> np.ndarray:
+            vectors[rows], images[rows] = vectors[rows] @ rotation, images[rows] @ rotation
+            return ((images[rows] - vectors[rows] * values.astype(np.float32)) ** 2).sum(axis=0)
+
+        return values, np.sqrt(np.sum(thread_map(turn, _rows_of(vectors)), axis=0))
+
+
+def _combine(
+    x: np.ndarray, a: float, y: np.ndarray, b: float, z: np.ndarray, c: float
+) -> np.ndarray:
+    """Overwrite x with ax + by + cz."""
+
+    def fill(rows: slice) -> None:
+        x[rows] = a * x[rows] + b * y[rows] + c * z[rows]
+
+    thread_map(fill, blocks(len(x), _ROWS_PER_BLOCK // 4))
+    return x
+
+
+def _rows_of(block: np.ndarray) -> list[slice]:
+    return blocks(len(block), _ROWS_PER_BLOCK)
+
+
+@kernel
+def _multiply(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    block: np.ndarray,
+    first_row: int,
+    out: np.ndarray,
+) -> None:
+    width = out.shape[1]
+    for row in range(len(out)):
+        entries = range(np.uintp(starts[first_row + row]), np.uintp(starts[first_row + row + 1]))
+        for lane in range(0, width - LANES, 2 * LANES):
+            first = second = splat(0)
+            for entry in entries:
+                value, source = splat(values[entry]), np.intp(columns[entry]) * width + lane
+                first = multiply_add(value, load(block, source), first)
+                second = multiply_add(value, load(block, source + LANES), second)
+            store(out, row * width + lane, first)
+            store(out, row * width + lane + LANES, second)
+        if width % (2 * LANES):
+            last = splat(0)
+            for entry in entries:
+                source = (np.intp(columns[entry]) + 1) * width - LANES
+                last = multiply_add(splat(values[entry]), load(block, source), last)
+            store(out, (row + 1) * width - LANES, last)
