@@ -504,4 +504,4 @@ benchmark:
   samples: [1000, 2000, 5000]
   exact_samples: [10000, 20000]
   mnist_samples: [10000, 20000, 70000]
-  synthetic_samples: [100000, 300000, 1000000]
+  synthetic_samples: [100000, 1000000]

@@ -267,9 +267,9 @@ def test_a_job_too_large_for_memory_is_refused_before_any_work(desk, monkeypatch
     np.save("large.npy", np.random.default_rng(0).random((20_000, 2)))
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e9))
     monkeypatch.setattr(run, "geometry", None)
-    message = desk.refused("fuse", "large.npy", "--method", "crdp")
+    message = desk.refused("fuse", "large.npy", "--method", "crdp", "--engine", "exact")
     assert "20,000 samples" in message
-    assert "needs about 6.4 GB of memory, and 2.0 GB is available" in message
+    assert "needs about 4.8 GB of memory, and 2.0 GB is available" in message
 
 
 @pytest.mark.parametrize(

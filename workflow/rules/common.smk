@@ -81,3 +81,5 @@ def print_new_results():
             print(f"Summary: {html}\n")
     if is_new(timings := Path("results/benchmark/timings.tsv")):
         print(f"\n{table_text(timings)}\n")
+    if is_new(html := Path("results/benchmark/report.html")):
+        print(f"Report: {html}\n")

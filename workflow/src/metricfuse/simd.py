@@ -263,6 +263,18 @@ def square_root(_: Any, vector: Any) -> Any:
     return _lanes(_lanes), generate
 
 
+@intrinsic
+def lane_sum(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums = args[0]
+        for distance in (8, 4, 2, 1):
+            partners = [lane ^ distance for lane in range(LANES)]
+            sums = builder.fadd(sums, _shuffle(builder, sums, sums, partners))
+        return builder.extract_element(sums, _INT32(0))
+
+    return types.float32(_lanes), generate
+
+
 def interleave(items: np.ndarray) -> np.ndarray:
     """Move a first axis of at most 16 items into the lanes, repeating the last to fill them."""
     lanes = aligned_empty(items[0].size * LANES).reshape(*items.shape[1:], LANES)

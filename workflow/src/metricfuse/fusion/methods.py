@@ -31,7 +31,7 @@ def cross_diffusion(
     """The fused affinities, equation 7 after each step, and the engine that made them."""
     n = views[0].n_samples
     n_neighbors = usable_neighbors(n_neighbors, n)
-    distance_bytes = 8 * n**2 * any(view.holds_features for view in views)
+    distance_bytes = 4 * n**2 * any(view.holds_features for view in views)
     exact_bytes = exact.bytes_needed(n, len(views)) + distance_bytes
     choose = partial(
         choose_engine, n_samples=n, exact_bytes=exact_bytes, most_exact=MOST_EXACT_CRDP

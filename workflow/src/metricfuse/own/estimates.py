@@ -57,11 +57,7 @@ def estimated_workload(loaded: Loaded, job: FusionJob, *, fuses_here: bool = Fal
     return Workload(
         samples=n,
         engine=job.engine,
-        search_settings={
-            "count": searching.list_length(job),
-            "seed": job.seed,
-            "exact": job.engine == "exact",
-        },
+        search_settings=searching.search_settings(job),
         searches=searches,
         fusion=Work(_MEMORY_MARGIN * (held + working), seconds),
         report=Work(_MEMORY_MARGIN * (in_model + lists), _REPORT_SECONDS + _SECONDS_PER_SAMPLE * n),

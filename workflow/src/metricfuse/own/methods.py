@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from metricfuse.engines import MOST_EXACT_AUTO
+from metricfuse.engines import MOST_EXACT_AUTO, MOST_EXACT_CRDP
 
 if TYPE_CHECKING:
     from metricfuse.auto.fusion import Fusion
@@ -37,9 +37,10 @@ class Method:
     fewest_views: int = 1
     chooses_neighbors: bool = False
     # For a method with a sparse engine: up to how many samples the exact one is preferred, and
-    # the sparse one's peak memory, given the samples, the views and the job.
+    # the sparse one's peak memory, given the samples, the views, the job, and whether every view
+    # holds every sample.
     most_exact: int | None = None
-    sparse_bytes: Callable[[int, int, FusionJob], float] = lambda *_: float("inf")
+    sparse_bytes: Callable[[int, int, FusionJob, bool], float] = lambda *_: float("inf")
 
     def bytes_needed(self, n_samples: int, n_views: int, *, complete: bool) -> float:
         fixed, per_view = self.matrices
@@ -54,18 +55,33 @@ def _auto(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
     return Fused(fusion.affinity, auto=fusion)
 
 
-def _auto_bytes(n: int, n_views: int, job: FusionJob) -> float:
+def _auto_bytes(n: int, n_views: int, job: FusionJob, complete: bool) -> float:
     from metricfuse.auto.fusion import sparse_bytes
 
     return sparse_bytes(n, n_views)
 
 
 def _crdp(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
+    k = job.fixed_neighbors
+    if job.engine == "sparse":
+        from metricfuse.fusion.sparse.engine import cross_diffuse, kept_width
+
+        width = kept_width(k, job.top)
+        affinity, convergence = cross_diffuse(views, n, k, MU, width=width, seed=job.seed)
+        return Fused(affinity, convergence.tolist())
+
     from metricfuse.fusion.crdp import CrossDiffusion
 
     matrices, metrics = _completed(views, n, job)
-    fitted = CrossDiffusion(job.fixed_neighbors, MU, metric=metrics).fit(matrices)
+    fitted = CrossDiffusion(k, MU, metric=metrics, engine="exact").fit(matrices)
     return Fused(fitted.affinity_, convergence=fitted.convergence_.tolist())
+
+
+def _crdp_bytes(n: int, n_views: int, job: FusionJob, complete: bool) -> float:
+    from metricfuse.fusion.sparse.engine import bytes_needed, kept_width
+
+    k = job.fixed_neighbors
+    return bytes_needed(n, n_views, k, complete=complete, width=kept_width(k, job.top))
 
 
 def _snf(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
@@ -132,7 +148,9 @@ METHODS = {
         most_exact=MOST_EXACT_AUTO,
         sparse_bytes=_auto_bytes,
     ),
-    "crdp": Method("cross diffusion", _crdp, (3.5, 0.5)),
+    "crdp": Method(
+        "cross diffusion", _crdp, (2.5, 0.5), most_exact=MOST_EXACT_CRDP, sparse_bytes=_crdp_bytes
+    ),
     "snf": Method("similarity network fusion", _snf, (5.5, 0.5)),
     "sum": Method("the mean of the similarities", _sum, (2.5, 1)),
     "dm": Method("diffusion maps", _dm, (7, 1)),

@@ -72,5 +72,10 @@ def _dense_entries(block: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
 
 
 def _sparse_entries(block: Matrix, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    entries = block.tocoo()
-    return entries.row, entries.col, entries.data
+    block = block.tocsr()
+    lengths = np.diff(block.indptr)
+    is_stored = np.arange(max(lengths.max(), count)) < lengths[:, None]
+    packed = np.zeros(is_stored.shape, block.dtype)
+    packed[is_stored] = block.data
+    rows, places, values = _dense_entries(packed, count)
+    return rows, block.indices[block.indptr[rows] + places], values

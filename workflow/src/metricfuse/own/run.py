@@ -58,6 +58,7 @@ def fuse_views(
         alone = [geometry.nearest(view, n, width, k) for view in inputs]
         del lists, inputs
         view_neighbors = np.array([own.positions for own in alone])
+        alone = [own._replace(positions=view_neighbors[v]) for v, own in enumerate(alone)]
         neighbors.top_up(list(view_neighbors))
         unrelated = _useless_views(loaded, alone, view_neighbors, fused)
 
@@ -125,11 +126,7 @@ def _as_lists(
         if number not in lists:
             progress(f"Searching for neighbours in {view.name}")
             lists[number] = searched(
-                view.partial.view,
-                searching.list_length(job),
-                seed=job.seed,
-                exact=job.engine == "exact",
-                warn=False,
+                view.partial.view, **searching.search_settings(job), warn=False
             )
         warn_of_recall(lists[number], view.name)
     return lists

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from typing import Any
 
 from metricfuse.clustering.neighbor_graph import MOST_NEIGHBORS
 from metricfuse.engines import engine_and_reason
@@ -58,12 +59,12 @@ def bytes_needed(loaded: Loaded, job: FusionJob) -> float:
     n, method = len(loaded.ids), METHODS[job.method]
     views = [view.partial for view in loaded.views]
     listed = _BYTES_PER_NEIGHBOR * n * min(max(job.top, MOST_NEIGHBORS), n)
+    complete = all(len(view.rows) == n for view in views)
     if job.engine == "exact":
-        complete = all(len(view.rows) == n for view in views)
         return method.bytes_needed(n, len(views), complete=complete) + listed
     searching = max(search_cost(partial.view, list_length(job))[0] for partial in views)
     lists = 8 * n * list_length(job) * len(views)
-    return lists + max(searching, method.sparse_bytes(n, len(views), job), listed)
+    return lists + max(searching, method.sparse_bytes(n, len(views), job, complete), listed)
 
 
 def views_to_search(loaded: Loaded, job: FusionJob) -> list[int]:
@@ -75,7 +76,14 @@ def views_to_search(loaded: Loaded, job: FusionJob) -> list[int]:
 
 
 def list_length(job: FusionJob) -> int:
-    return max(LIST_LENGTH, job.fixed_neighbors)
+    if job.method == "auto":
+        return max(LIST_LENGTH, job.fixed_neighbors)
+    return max(LIST_LENGTH, 2 * job.fixed_neighbors, job.top)
+
+
+def search_settings(job: FusionJob) -> dict[str, Any]:
+    """For `searched` or `search_part`."""
+    return {"count": list_length(job), "seed": job.seed, "exact": job.engine == "exact"}
 
 
 def _refuse_impossible(loaded: Loaded, job: FusionJob) -> None:

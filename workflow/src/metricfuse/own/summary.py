@@ -34,6 +34,8 @@ def summary(model: Model, evidence: Evidence, scores: Sequence[Score], report: P
         f"{evidence.suggested}), "
         f"of sizes {cluster_sizes(sizes)}.",
     ]
+    if recalls := [recall for recall in evidence.recalls if recall is not None]:
+        lines.append(f"The approximate search found about {min(recalls):.0%} of true neighbours.")
     if evidence.stability is not None:
         word = "stable" if evidence.stability >= STABLE else "not stable"
         lines.append(f"They are {word}: subsamples give an agreement of {evidence.stability:.2f}.")

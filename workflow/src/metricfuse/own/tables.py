@@ -27,14 +27,20 @@ def write_samples(
     top: int,
 ) -> None:
     """Write neighbors.tsv and clusters.tsv."""
-    order = id_order(ids)
+    order, positions, scores = (
+        id_order(ids),
+        neighbors.positions[:, :top],
+        neighbors.scores[:, :top],
+    )
     write_table(
         folder / "neighbors.tsv",
         ("id", "rank", "neighbor", "score"),
         (
-            (ids[row], rank + 1, neighbor_ids[position], f"{neighbors.scores[row, rank]:.6g}")
+            (ids[row], rank + 1, neighbor_ids[position], f"{score:.6g}")
             for row in order
-            for rank, position in enumerate(neighbors.positions[row, :top].tolist())
+            for rank, (position, score) in enumerate(
+                zip(positions[row].tolist(), scores[row].tolist(), strict=True)
+            )
             if position >= 0
         ),
     )

@@ -16,6 +16,7 @@ from metricfuse.arrays import dense
 from metricfuse.distances.metrics import lp_exponent
 from metricfuse.graph.views import View
 from metricfuse.parallel import blocks, thread_map
+from metricfuse.search.crowds import Crowds
 from metricfuse.search.exact import Found
 
 WANTED_RECALL = 0.98
@@ -66,8 +67,11 @@ class CellIndex:
     def search(self, wanted: list[np.ndarray], keep: Callable[[np.ndarray, Found], None]) -> None:
         """Hand each wanted block to `keep`, with its lists and their distances."""
 
+        crowds = Crowds(self._points)
+
         def search_block(rows: np.ndarray) -> None:
             lists, squares = self._nearest(rows)
+            crowds.spread(rows, lists, squares)
             distances = np.sqrt(squares, dtype=float) * self._unit
             keep(rows, (lists, distances**2 / 2 if self._is_cosine else distances))
 
@@ -91,7 +95,7 @@ class CellIndex:
             lists, squares = self._nearest(trials[number])
             return (lists >= 0) & (squares <= reaches[number][:, None])
 
-        candidates = max(_FEWEST_CANDIDATES, 2 * self._count)
+        candidates = float(max(_FEWEST_CANDIDATES, 2 * self._count))
         while True:
             index.max_codes = round(candidates)
             index.nprobe = min(int(2 * candidates * index.nlist / len(points)) + 1, index.nlist)

@@ -108,14 +108,12 @@ def search_part(
         positions[targets], values[targets] = renumbering[found[0]], found[1] / unit
 
     if index:
-        crowds = _Crowds(hashes[order], count)
-        index.search(wanted, lambda block, found: keep(block, crowds.spread(block, found)))
+        index.search(wanted, keep)
     else:
         salt = scrambled(hashes).sum()
-        for block, found in zip(
-            wanted, nearest_in_blocks(view, order, salt, count, wanted), strict=True
-        ):
-            keep(block, found)
+        found = nearest_in_blocks(view, order, salt, count, wanted)
+        for block in wanted:
+            keep(block, next(found))
     return {
         "rows": rows,
         "positions": positions,
@@ -144,29 +142,3 @@ def _unit(view: View) -> float:
         return 1.0
     largest = float(max(view.matrix.max(), -view.matrix.min()))
     return largest if largest and not _ORDINARY[0] < largest < _ORDINARY[1] else 1.0
-
-
-class _Crowds:
-    """Groups of identical samples that are too many for one list.
-
-    An index would give them all the same list, and walks would pile up on those few.
-    """
-
-    def __init__(self, hashes_in_order: np.ndarray, count: int) -> None:
-        is_first = np.append(True, hashes_in_order[1:] != hashes_in_order[:-1])
-        groups = is_first.cumsum() - 1
-        self._starts, self._sizes = np.flatnonzero(is_first)[groups], np.bincount(groups)[groups]
-        self._count = count
-
-    def spread(self, block: np.ndarray, found: Found) -> Found:
-        """Let each member list others from all over its group, or none if that is everyone."""
-        lists, distances = found
-        for place in np.flatnonzero(self._sizes[block] > self._count):
-            sample = block[place]
-            start, size = self._starts[sample], self._sizes[sample]
-            steps = 1 + np.random.default_rng(sample).choice(size - 1, self._count, replace=False)
-            lists[place] = (
-                start + (sample - start + steps) % size if size < len(self._sizes) else -1
-            )
-            distances[place] = 0
-        return lists, distances

@@ -5,11 +5,8 @@ S (X X') S' + I. So the product of two rows of X estimates an entry of P, whatev
 """
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 
 from metricfuse.fusion.sparse.series import KernelMatrices
 from metricfuse.fusion.sparse.weights import Rows
@@ -18,8 +15,8 @@ from metricfuse.simd import (
     LANES,
     aligned_empty,
     flush_denormals,
-    intrinsic,
     kernel,
+    lane_sum,
     load,
     multiply_add,
     prefetch,
@@ -143,19 +140,5 @@ def _add_products(
             prefetch(panel, columns[ahead, slot] * PANEL + LANES)
             offset = max(columns[row, slot], 0) * PANEL
             products = multiply_add(low, load(panel, offset), high * load(panel, offset + LANES))
-            values[row, slot] += _total(products)
+            values[row, slot] += lane_sum(products)
     restore_denormals(mode)
-
-
-@intrinsic
-def _total(_: Any, vector: Any) -> Any:
-    """The sum of the lanes."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        sums, places = args[0], ir.VectorType(ir.IntType(32), LANES)
-        for distance in (8, 4, 2, 1):
-            partners = places([lane ^ distance for lane in range(LANES)])
-            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
-        return builder.extract_element(sums, ir.IntType(32)(0))
-
-    return types.float32(vector), generate
