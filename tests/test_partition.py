@@ -9,10 +9,11 @@ from sklearn.metrics import adjusted_rand_score
 
 from metricfuse.clustering import partition, subspace
 from metricfuse.clustering.spectrum import dense_pairs, normalised
+from metricfuse.graph.products import product
 
 
 def operator_of(matrix):
-    return partial(subspace.product, sparse.csr_array(matrix, dtype=np.float32))
+    return partial(product, sparse.csr_array(matrix, dtype=np.float32))
 
 
 def with_spectrum(values):
@@ -24,7 +25,7 @@ def with_spectrum(values):
 def test_products_match_numpy(width):
     matrix = sparse.random_array((5000, 300), density=0.02, rng=0, dtype=np.float32).tocsr()
     block = np.random.default_rng(0).random((300, width), np.float32)
-    np.testing.assert_allclose(subspace.product(matrix, block), matrix @ block, rtol=1e-5)
+    np.testing.assert_allclose(product(matrix, block), matrix @ block, rtol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -128,3 +128,11 @@ def test_the_neighbourhood_is_a_class(members, blobs):
     (features,), _ = blobs([members] * (360 // members), n_views=1, noise=0.3)
     lists = cdist(features, features).argsort(axis=1)[:, 1:101]
     assert neighborhood_size(lists) == members - 1
+
+
+def test_a_hub_links_only_its_longest_visitors(monkeypatch):
+    monkeypatch.setattr(walks, "_MOST_VISITORS", 3)
+    shares = np.zeros((8, 8), np.float32)
+    shares[:, 0] = np.arange(1, 9)
+    lists, _ = walks.largest_overlaps(sparse.csr_array(shares))
+    assert lists[0, :4].tolist() == [7, 6, 5, -1]

@@ -7,11 +7,13 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from metricfuse.auto.fusion import Fusion
+from metricfuse.auto.lists import divided
 from metricfuse.auto.walks import short_walks, transitions
 from metricfuse.clustering.partition import best_partition, by_size, vectors_wanted
 from metricfuse.clustering.spectrum import dense_pairs, suits_dense_solver
-from metricfuse.clustering.subspace import leading_pairs, product
+from metricfuse.clustering.subspace import leading_pairs
 from metricfuse.errors import InputError
+from metricfuse.graph.products import product
 from metricfuse.parameters import require_integer
 
 # Added to every degree, as a share of their mean. A few strays have small degrees, so their
@@ -94,8 +96,8 @@ class _Spectrum:
         factor = short_walks(transitions(evidence, size, mutual=False))
         degrees = factor @ factor.sum(axis=0)
         self._roots = np.sqrt(degrees + _REGULARISATION * degrees.mean())
-        factor.data /= np.repeat(self._roots, np.diff(factor.indptr))
-        self._factor, self._transpose = factor, factor.T.tocsr()
+        self._factor = factor = divided(factor, self._roots)
+        self._transpose = factor.T.tocsr()
         count = min(max(vectors_wanted(most), most + 1), n)
         if suits_dense_solver(n, count):
             precise = factor.astype(np.float64)

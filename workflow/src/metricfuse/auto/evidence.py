@@ -34,8 +34,13 @@ def neighborhood_size(lists: np.ndarray) -> int:
     ranks = as_sparse(lists, np.arange(1, length + 1))
     # A pair turns mutual at the later of its ranks, which has the smaller inverse.
     ranks.data = 1 / ranks.data
-    depths = np.rint(1 / ranks.minimum(ranks.T).data).astype(np.intp)
-    mutual = np.bincount(depths, minlength=length + 1)[1:].cumsum()
+    returned = ranks.T.tocsr()
+
+    def by_depth(rows: slice) -> np.ndarray:
+        depths = np.rint(1 / ranks[rows].minimum(returned[rows]).data).astype(np.intp)
+        return np.bincount(depths, minlength=length + 1)[1:]
+
+    mutual = np.sum(thread_map(by_depth, row_blocks(n)), axis=0).cumsum()
     listed = np.maximum((lists >= 0).sum(axis=0).cumsum(), 1)
     chance = listed / (n * max(n - 1, 1))
     excess = (mutual / listed - chance) / np.maximum(1 - chance, 1e-9)

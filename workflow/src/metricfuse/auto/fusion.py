@@ -22,12 +22,13 @@ from metricfuse.errors import InputError
 from metricfuse.fusion.partial import PartialView
 from metricfuse.graph.lists import LIST_LENGTH, compacted, renumbered
 from metricfuse.graph.locality import local_order
+from metricfuse.graph.views import View
 from metricfuse.parallel import thread_map
 from metricfuse.parameters import require_integer
 from metricfuse.search.exact import nearest_lists
 from metricfuse.search.kernels import scrambled
 from metricfuse.search.order import content_order, sample_hashes
-from metricfuse.search.views import MOST_SEARCHED_EXACTLY, searched
+from metricfuse.search.views import MOST_SEARCHED_EXACTLY, ListedView, searched
 
 _ORDERING_RANKS = 8
 
@@ -72,7 +73,7 @@ def fuse_views(
     is_large = n_samples > MOST_SEARCHED_EXACTLY
     if is_large:
         views = [replace(p, view=searched(p.view, seed=seed, exact=is_exact)) for p in views]
-    hashes = [sample_hashes(partial.view) for partial in views]
+    hashes = [sample_hashes(_telling(partial.view)) for partial in views]
     order = content_order([partial.rows for partial in views], hashes, n_samples, seed)
     if is_large:
         order = order[local_order(_first_neighbors(views, order))]
@@ -97,6 +98,13 @@ def fuse_views(
     steps = walks.transitions(evidence, size, mutual=True)
     affinity = walks.long_overlaps(steps, order) if is_exact else _sparse_affinity(steps, order)
     return Fusion(affinity, verdict, size, evidence, order, engine)
+
+
+def _telling(view: View) -> View:
+    """Where lists kept their distances, those tell samples apart faster than the graph does."""
+    if isinstance(view, ListedView) and view.recall is not None:
+        return View(view.values, "euclidean")
+    return view
 
 
 def _first_neighbors(views: Sequence[PartialView], order: np.ndarray) -> np.ndarray:

@@ -20,7 +20,9 @@ def as_sparse(lists: np.ndarray, values: np.ndarray, n_columns: int = 0) -> spar
     starts = np.concatenate([[0], np.count_nonzero(kept, axis=1).cumsum()])
     starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
     shape = (len(lists), n_columns or len(lists))
-    return sparse.csr_array((values[kept], lists[kept], starts), shape=shape)
+    # Copying is far quicker than selecting, and most lists are full.
+    data, columns = (x.flatten() if starts[-1] == x.size else x[kept] for x in (values, lists))
+    return sparse.csr_array((data, columns, starts), shape=shape)
 
 
 def largest_products(
@@ -63,5 +65,15 @@ def row_blocks(n: int) -> list[slice]:
 
 def rows_summing_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
     """Scale the rows in place. An empty row stays empty."""
-    matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+    return divided(matrix, matrix.sum(axis=1))
+
+
+def divided(matrix: sparse.csr_array, divisors: np.ndarray) -> sparse.csr_array:
+    """Divide each row by its own number, in place."""
+
+    def divide(rows: slice) -> None:
+        starts = matrix.indptr[rows.start : rows.stop + 1]
+        matrix.data[starts[0] : starts[-1]] /= np.repeat(divisors[rows], np.diff(starts))
+
+    thread_map(divide, row_blocks(len(divisors)))
     return matrix

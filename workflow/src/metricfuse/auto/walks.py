@@ -32,6 +32,7 @@ _DECAY_LENGTHS = 5
 _BACKGROUND = 1e-15
 _NEGLIGIBLE = 1e-11
 _ROWS_PER_PANEL = 512
+_MOST_VISITORS = 1000
 
 
 def ranked_steps(
@@ -76,7 +77,13 @@ def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
 
 def largest_overlaps(walks: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """For each sample, the others whose short walks overlap most with its own, and by how much."""
-    return best_first(*largest_products(walks, walks.T.tocsr(), LIST_LENGTH, diagonal=-np.inf))
+    visitors = walks.T.tocsr()
+    # A hub would link all its visitors in pairs, at a cost that grows with their square.
+    for hub in np.flatnonzero(np.diff(visitors.indptr) > _MOST_VISITORS):
+        shares = visitors.data[visitors.indptr[hub] : visitors.indptr[hub + 1]]
+        shares[np.argpartition(shares, -_MOST_VISITORS)[:-_MOST_VISITORS]] = 0
+    visitors.eliminate_zeros()
+    return best_first(*largest_products(walks, visitors, LIST_LENGTH, diagonal=-np.inf))
 
 
 def long_overlaps(steps: sparse.csr_array, order: np.ndarray) -> np.ndarray:

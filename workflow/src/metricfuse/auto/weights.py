@@ -10,6 +10,7 @@ from scipy import sparse
 from metricfuse.auto.evidence import RankedView, evidence_matrix
 from metricfuse.auto.walks import transitions
 from metricfuse.graph.lists import LIST_LENGTH
+from metricfuse.graph.products import product
 from metricfuse.parallel import thread_map
 
 _FEWEST_SHARED = 20
@@ -98,8 +99,11 @@ def _persistence(lists: np.ndarray, seed: int) -> float:
     Clusters and gradients hold a signal. Noise, which links everything to everything, does not.
     """
     steps = transitions(evidence_matrix(lists, _PROBE_SIZE), _PROBE_SIZE, mutual=False)
-    signals = np.random.default_rng(seed).normal(size=(len(lists), _PROBES))
+    signals = np.random.default_rng(seed).normal(size=(len(lists), _PROBES)).astype(np.float32)
     for _ in range(_SETTLING_STEPS):
-        signals = steps @ signals
-    before, after = (x.var(axis=0).sum() for x in (signals, steps @ (steps @ signals)))
+        signals = product(steps, signals)
+        # What is left of noise is so small that rounding its mean would swamp it.
+        signals -= signals.mean(axis=0, dtype=float).astype(np.float32)
+    later = product(steps, product(steps, signals))
+    before, after = (x.var(axis=0, dtype=float).sum() for x in (signals, later))
     return max(after / before if before > 0 else 0, 1e-6)

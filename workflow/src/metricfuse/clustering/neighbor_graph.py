@@ -16,10 +16,10 @@ from metricfuse.clustering.spectrum import (
     leading_spectrum,
     normalised,
 )
-from metricfuse.clustering.subspace import product
 from metricfuse.errors import InputError
 from metricfuse.graph.lists import renumbered
 from metricfuse.graph.locality import local_order
+from metricfuse.graph.products import product
 
 MOST_NEIGHBORS = 50
 MOST_SUGGESTED = 50

@@ -8,7 +8,8 @@ import numpy as np
 
 from metricfuse.clustering.held_back import with_held_back
 from metricfuse.clustering.kmeans import kmeans_rounds
-from metricfuse.clustering.subspace import Operator, empty_block, inner_products
+from metricfuse.clustering.subspace import Operator, inner_products
+from metricfuse.graph.products import empty_block
 
 _EXTRA_GROUPS = (1, 2, 4, 8)
 # Among more clusters than this, one wrong cut matters little, and k-means is slow.

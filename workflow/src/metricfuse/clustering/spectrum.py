@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.sparse.linalg import ArpackError, eigsh, lobpcg
 from threadpoolctl import threadpool_limits
 
-from metricfuse.clustering.subspace import leading_pairs, product
+from metricfuse.clustering.subspace import leading_pairs
+from metricfuse.graph.products import product
 from metricfuse.memory import require_memory
 
 _DIRECT_LIMIT = 1000

@@ -8,12 +8,13 @@ import warnings
 from collections.abc import Callable
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 from threadpoolctl import threadpool_limits
 
+from metricfuse.graph.products import empty_block
 from metricfuse.memory import require_memory
 from metricfuse.parallel import blocks, thread_map
-from metricfuse.simd import LANES, aligned_empty, kernel, load, multiply_add, splat, store
+from metricfuse.simd import LANES
 
 # Multiplies a block of vectors by a symmetric matrix with eigenvalues from 0 to 1.
 Operator = Callable[[np.ndarray], np.ndarray]
@@ -26,19 +27,6 @@ _MOST_PRODUCTS = 200
 _HIGHEST_DEGREE = 16
 # A filter that favoured one direction more than this would drown the others in float32.
 _MOST_GAIN = 200
-
-
-def empty_block(n_rows: int, n_columns: int) -> np.ndarray:
-    """Room for so many vectors or a few more, as `product` takes them."""
-    return aligned_empty(n_rows * -(-n_columns // LANES) * LANES).reshape(n_rows, -1)
-
-
-def product(matrix: sparse.csr_array, block: np.ndarray) -> np.ndarray:
-    """matrix @ block on all threads, for float32 values."""
-    out = empty_block(matrix.shape[0], block.shape[1])
-    parts = (matrix.indptr, matrix.indices, matrix.data)
-    thread_map(lambda rows: _multiply(*parts, block, rows.start, out[rows]), _rows_of(out))
-    return out
 
 
 def inner_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -104,31 +92,3 @@ def _combine(
 
 def _rows_of(block: np.ndarray) -> list[slice]:
     return blocks(len(block), _ROWS_PER_BLOCK)
-
-
-@kernel
-def _multiply(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    block: np.ndarray,
-    first_row: int,
-    out: np.ndarray,
-) -> None:
-    width = out.shape[1]
-    for row in range(len(out)):
-        entries = range(np.uintp(starts[first_row + row]), np.uintp(starts[first_row + row + 1]))
-        for lane in range(0, width - LANES, 2 * LANES):
-            first = second = splat(0)
-            for entry in entries:
-                value, source = splat(values[entry]), np.intp(columns[entry]) * width + lane
-                first = multiply_add(value, load(block, source), first)
-                second = multiply_add(value, load(block, source + LANES), second)
-            store(out, row * width + lane, first)
-            store(out, row * width + lane + LANES, second)
-        if width % (2 * LANES):
-            last = splat(0)
-            for entry in entries:
-                source = (np.intp(columns[entry]) + 1) * width - LANES
-                last = multiply_add(splat(values[entry]), load(block, source), last)
-            store(out, (row + 1) * width - LANES, last)

@@ -15,6 +15,7 @@ from metricfuse.memory import require_memory
 from metricfuse.parallel import blocks, thread_map
 
 _ROWS_PER_BLOCK = 64
+_MOST_FOR_CENTRE = 12_000
 
 # Given some rows and a first column, returns their distances from that column on.
 _BlockFunction = Callable[[slice, int], np.ndarray]
@@ -138,7 +139,7 @@ def _sum_blocks(x: Matrix, y: Matrix, power: float) -> _BlockFunction:
 def _euclidean_blocks(x: np.ndarray, y: np.ndarray) -> _BlockFunction:
     # Centring keeps an offset from swamping the differences. Unlike the mean, the median
     # leaves whole numbers exact, so that equal distances stay equal.
-    centre = np.median(y, axis=0)
+    centre = np.median(y[:: 1 + len(y) // _MOST_FOR_CENTRE], axis=0)
     x, y = (x - centre,) * 2 if x is y else (x - centre, y - centre)
     x_squares, y_squares = np.einsum("ij,ij->i", x, x), np.einsum("ij,ij->i", y, y)
 

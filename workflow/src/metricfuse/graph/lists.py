@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from metricfuse.errors import InputError
+from metricfuse.parallel import blocks, thread_map
 
 LIST_LENGTH = 100
+_ROWS_PER_BLOCK = 4096
 
 
 def checked_lists(data: Any) -> np.ndarray:
@@ -27,12 +29,17 @@ def checked_lists(data: Any) -> np.ndarray:
         raise InputError(
             f"sample {sample} lists {lists[sample, rank]}, but positions run from 0 to {n - 1}"
         )
-    lists = lists.astype(np.intp)
+    parts = thread_map(lambda rows: _tidied(lists[rows], rows), blocks(n, _ROWS_PER_BLOCK))
+    return np.vstack(parts)
+
+
+def _tidied(lists: np.ndarray, rows: slice) -> np.ndarray:
+    lists = lists.astype(np.int32)
     order = np.argsort(lists, axis=1, kind="stable")
     dropped = np.empty(lists.shape, bool)
     repeats = np.diff(np.take_along_axis(lists, order, axis=1), axis=1, prepend=-2) == 0
     np.put_along_axis(dropped, order, repeats, axis=1)
-    dropped |= (lists < 0) | (lists == np.arange(n)[:, None])
+    dropped |= (lists < 0) | (lists == np.arange(rows.start, rows.stop)[:, None])
     return compacted(lists, ~dropped)
 
 

@@ -4,8 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from metricfuse.graph.products import product
+
 _NEIGHBORS = 8
-_SIGNALS = 12
+_SIGNALS = 16
 _STEPS = 64
 _LEAF = 32
 
@@ -24,5 +26,5 @@ def local_order(lists: np.ndarray) -> np.ndarray:
     averaging = sparse.csr_array((shares, nearest.ravel(), starts), shape=(n, n))
     signals = np.random.default_rng(0).standard_normal((n, _SIGNALS), np.float32)
     for _ in range(_STEPS):
-        signals = averaging @ signals
+        signals = product(averaging, signals)
     return KDTree(signals, leafsize=_LEAF, balanced_tree=True).indices

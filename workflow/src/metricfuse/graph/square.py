@@ -10,6 +10,7 @@ from scipy import sparse
 from metricfuse.arrays import Matrix, dense, refuse_entries, refuse_non_finite
 from metricfuse.errors import InputError
 from metricfuse.graph import kernels
+from metricfuse.memory import require_memory
 from metricfuse.parallel import blocks, thread_map
 
 # Faults smaller than this share of the largest entry are taken for rounding.
@@ -42,6 +43,9 @@ def checked_distances(matrix: Matrix, view: str, ids: Sequence[Any] | None) -> n
 
 def checked_similarities(matrix: Matrix, view: str, ids: Sequence[Any] | None) -> np.ndarray:
     """A dense matrix of similarities, which may be asymmetric; a triangle is completed."""
+    if sparse.issparse(matrix):
+        task = "filling in a sparse matrix (lists with metric='neighbors' need far less)"
+        require_memory(matrix.dtype.itemsize * matrix.shape[0] ** 2, task)
     matrix = dense(matrix)
     advice = "a similarity cannot be negative; pass 1 - s as distances for a correlation or cosine"
     tolerance = _checked_tolerance(matrix, ids, advice)

@@ -17,6 +17,8 @@ from metricfuse.own.neighbors import Neighbors
 from metricfuse.parallel import blocks
 
 _ENTRIES_PER_BLOCK = 2**23
+# Each block checks and centres all fitted features again.
+_FEWEST_PER_BLOCK = 32
 _SAMPLES_PER_BLOCK = 2048
 _VOTERS = 20
 _FAR = 2  # times the largest scale among the fitted samples
@@ -72,7 +74,7 @@ def _first_step(view: NewView, model: Model) -> tuple[sparse.csr_array, np.ndarr
     if view.fitted.kind == "neighbors":
         return Neighbors.from_ranks(view.matrix[:, :k], k).as_matrix(n_fitted), is_far
     parts, scales = [], view.fitted.scales
-    for rows in blocks(len(view.rows), max(_ENTRIES_PER_BLOCK // n_fitted, 1)):
+    for rows in blocks(len(view.rows), max(_ENTRIES_PER_BLOCK // n_fitted, _FEWEST_PER_BLOCK)):
         block = view.matrix[rows]
         if view.fitted.features is not None:
             block = pairwise_distances(block, view.fitted.features, metric=str(view.fitted.metric))

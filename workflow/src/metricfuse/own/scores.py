@@ -6,7 +6,7 @@ import numpy as np
 
 from metricfuse.clustering.neighbor_graph import cluster_neighbors
 from metricfuse.evaluation.clustering import clustering_scores
-from metricfuse.graph.lists import compacted
+from metricfuse.graph.lists import compacted, renumbered
 from metricfuse.own.agreement import DEPTH
 from metricfuse.own.model import Model
 from metricfuse.own.neighbors import Neighbors
@@ -32,7 +32,7 @@ def label_scores(
     n_clusters = int(model.clusters.max()) + 1
     results = []
     for view, positions in zip(model.views, view_neighbors, strict=True):
-        own = np.where(positions >= 0, np.searchsorted(view.rows, positions), -1)[view.rows]
+        own = renumbered(positions[view.rows], np.searchsorted(view.rows, np.arange(n)))
         clusters = np.zeros(n, int)
         clusters[view.rows] = cluster_neighbors(
             own,

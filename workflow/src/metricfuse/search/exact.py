@@ -64,7 +64,7 @@ def lists_for_new(new: View, fitted_features: Matrix | None) -> np.ndarray:
 
 
 def _distances(few: Matrix, many: Matrix, metric: str) -> np.ndarray:
-    # `pairwise_distances` takes the median of its second set on every call.
+    # `pairwise_distances` shares the rows of its first set among the threads.
     return np.ascontiguousarray(pairwise_distances(many, few, metric=metric).T)
 
 
