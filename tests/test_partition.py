@@ -40,6 +40,14 @@ def test_the_solver_finds_the_leading_subspace(values):
     np.testing.assert_allclose(np.linalg.svd(basis[:, :6].T @ vectors)[1], 1, atol=2e-3)
 
 
+@pytest.mark.parametrize("power", [1, 1.25, 1.5, 2])
+def test_the_small_values_of_a_steep_spectrum_survive(power):
+    values = np.arange(1.0, 601) ** -power
+    found, vectors = subspace.leading_pairs(operator_of(with_spectrum(values)[0]), 600, 150, seed=0)
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(150), atol=0.01)
+    np.testing.assert_allclose(found, values[:150], rtol=0.03, atol=2e-4)
+
+
 def test_a_solver_that_stalls_warns_and_goes_on(monkeypatch):
     monkeypatch.setattr(subspace, "_MOST_PRODUCTS", 0)
     with pytest.warns(UserWarning, match="did not converge"):

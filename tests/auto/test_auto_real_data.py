@@ -10,6 +10,7 @@ from sklearn.preprocessing import scale
 from metricfuse import CrossDiffusion
 from metricfuse.auto.estimator import MetricFusion
 from metricfuse.evaluation.retrieval import retrieval_scores
+from metricfuse.inputs.read import read_views
 
 
 def mean_precision(affinity, labels):
@@ -28,6 +29,12 @@ def test_msrc_beats_cross_diffusion_even_with_shuffled_views(mirror):
     baseline = mean_precision(CrossDiffusion().fit(views).affinity_, labels)
     assert mean_precision(model.affinity_, labels) > baseline + 5
     assert normalized_mutual_info_score(labels, model.labels_) > 0.72
+
+
+def test_handwritten_digits_suggest_ten_clusters(mirror):
+    views = read_views([str(mirror / "handwritten" / "Handwritten.mat")])
+    model = MetricFusion(engine="sparse", n_resamples=0).fit([scale(v.matrix) for v in views])
+    assert model.n_clusters_ == 10
 
 
 def test_tumours_without_proteins_are_placed_too(mirror):

@@ -22,6 +22,8 @@ Operator = Callable[[np.ndarray], np.ndarray]
 _ROWS_PER_BLOCK = 4096
 _FEWEST_SPARE = 4
 _TOLERANCE = 2e-3
+# Small values are held tighter, since their ratios may choose the number of clusters.
+_RELATIVE_TOLERANCE, _LEAST_TOLERANCE = 0.05, 2e-4
 _ROUGH = 2e-2
 _MOST_PRODUCTS = 200
 _HIGHEST_DEGREE = 16
@@ -48,14 +50,21 @@ def leading_pairs(
     while True:
         images = operator(vectors)
         values, residuals = _rotate(vectors, images)
-        if residuals[:count].max() < _TOLERANCE or products >= _MOST_PRODUCTS:
+        tolerances = np.clip(_RELATIVE_TOLERANCE * values, _LEAST_TOLERANCE, _TOLERANCE)
+        if (residuals < tolerances)[:count].all() or products >= _MOST_PRODUCTS:
             break
-        # Everything below the block's last value is damped.
-        edge = float(np.clip(values[-1], 0.01, 0.999))
-        degree = int(np.clip(np.arccosh(_MOST_GAIN) / np.arccosh(2 / edge - 1), 1, _HIGHEST_DEGREE))
-        _combine(images, 2 / edge, vectors, -1, vectors, 0)
+        # A span that ends at the block's last value is damped. To bound the gain it may start
+        # below 0, but it must not end higher, or the filter would erase wanted vectors.
+        edge = float(np.clip(values[-1], 0, 0.999))
+        radius = max(edge / 2, 1 / _MOST_GAIN)
+        scale, shift = 1 / radius, 1 - edge / radius
+        degree = int(
+            np.clip(np.arccosh(_MOST_GAIN) / np.arccosh(scale + shift), 1, _HIGHEST_DEGREE)
+        )
+        _combine(images, scale, vectors, shift, vectors, 0)
         for _ in range(degree - 1):
-            vectors, images = images, _combine(operator(images), 4 / edge, images, -2, vectors, -1)
+            following = _combine(operator(images), 2 * scale, images, 2 * shift, vectors, -1)
+            vectors, images = images, following
         vectors = images
         products += degree
     if residuals[:count].max() > _ROUGH:
