@@ -184,3 +184,24 @@ rule list_neighbors:
         code=code("list_neighbors"),
     script:
         "../scripts/list_neighbors.py"
+
+
+rule time_methods:
+    input:
+        lambda w: [plan.dataset(w).features_file(r.views[0]) for r in plan.experiment(w).timed.runs],
+    output:
+        "results/{experiment}/timings.tsv",
+    log:
+        "results/logs/{experiment}/timings.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    # Taking every core keeps other jobs from disturbing the timings.
+    threads: workflow.cores
+    resources:
+        mem_mb=matrix_memory(3),
+    params:
+        definition=lambda w: repr(plan.experiment(w).timed),
+        seed=config["seed"],
+        code=lambda w: code("time_methods", *(r.function for r in plan.experiment(w).timed.runs)),
+    script:
+        "../scripts/time_methods.py"
