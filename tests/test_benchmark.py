@@ -19,7 +19,7 @@ from metricfuse.experiments import fingerprint
 from metricfuse.io import store
 from metricfuse.io.tables import read_table, write_table
 from metricfuse.report.benchmark import write_benchmark_report
-from running import ROOT, metricfuse_run
+from running import ROOT, metricfuse_run, planned_jobs
 
 SETUP = {"threads": 2, "machine": "a machine", "process_seconds": 9.0}
 
@@ -198,6 +198,15 @@ def test_the_workflow_times_each_method(tmp_path, monkeypatch):
     assert list(rows) == ["snfpy", "scipy", "crdp", "snf", "crdp_sparse"]
     ratio = float(rows["snfpy"]["seconds"]) / float(rows["crdp"]["seconds"])
     assert float(rows["crdp"]["speedup"]) == pytest.approx(ratio, rel=0.01)
+
+
+def test_a_stale_smallest_size_does_not_hide_the_larger_ones(tmp_path):
+    parts = [f"results/benchmark/parts/scaling/auto_synthetic_{n}.json" for n in (100, 200)]
+    (tmp_path / parts[0]).parent.mkdir(parents=True)
+    (tmp_path / parts[0]).touch()
+    sizes = "benchmark={synthetic_samples: [100, 200]}"
+    jobs = planned_jobs(tmp_path, parts[1], "--forcerun", parts[0], "--config", sizes)
+    assert [rule for rule, _ in jobs].count("benchmark_command") == 2
 
 
 def test_an_edit_to_an_engine_repeats_no_measurement_of_a_peer(monkeypatch):

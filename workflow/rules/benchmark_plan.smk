@@ -68,7 +68,7 @@ def command_files(w):
     return [
         *input_views(w.data, w.samples),
         input_labels(w.data, w.samples),
-        *(ancient(f"{PARTS}/scaling/{w.method}_{w.data}_{n}.json") for n in smaller),
+        *(f"{PARTS}/scaling/{w.method}_{w.data}_{n}.json" for n in smaller),
     ]
 
 
