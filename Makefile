@@ -4,12 +4,14 @@ INSTALLED := .venv/.installed
 SNF2 := .venv/snf2
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 
-.PHONY: digits setup test test-slurm test-snf2 lint pins
+.PHONY: digits setup setup-snf2 test test-slurm test-snf2 lint pins
 
 digits: $(INSTALLED)
 	$(BIN)/snakemake
 
 setup: $(INSTALLED)
+
+setup-snf2: $(SNF2)/.installed
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
@@ -19,7 +21,7 @@ test-slurm: $(INSTALLED)
 	REQUIRE_SLURM=1 $(BIN)/pytest tests/cluster/test_slurm.py
 
 # Compares SNF with snf2, which needs a newer Python than metricfuse does.
-test-snf2: $(INSTALLED) $(SNF2)/.installed
+test-snf2: setup setup-snf2
 	SNF2_PYTHON=$(abspath $(SNF2))/bin/python $(BIN)/pytest tests/snf -k snf2
 
 lint: $(INSTALLED)
@@ -37,12 +39,13 @@ pins:
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("metricfuse needs Python 3.11 or later; try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	$(BIN)/python -m compileall -q workflow/src
+	@# On every core, which pip would not use. A dependency may ship files that do not compile.
+	$(BIN)/python -W ignore -m compileall -qq -j 0 .venv/lib workflow/src || true
 	touch $@
 
-$(SNF2)/.installed: envs/snf2.yaml | $(INSTALLED)
+$(SNF2)/.installed: envs/snf2.yaml
 	$(if $(CONDA),,$(error make test-snf2 needs micromamba, mamba or conda))
 	rm -rf $(SNF2)
 	$(CONDA) env create --quiet --yes --prefix $(abspath $(SNF2)) --file $<
