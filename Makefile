@@ -13,6 +13,10 @@ setup: $(INSTALLED)
 
 setup-snf2: $(SNF2)/.installed
 
+# Tests share the cores, so idle threads must sleep and not spin.
+test test-slurm test-snf2: export OMP_WAIT_POLICY = passive
+test test-slurm test-snf2: export OPENBLAS_THREAD_TIMEOUT = 4
+
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
