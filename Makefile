@@ -46,7 +46,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	@# On every core, which pip would not use. A dependency may ship files that do not compile.
-	$(BIN)/python -W ignore -m compileall -qq -j 0 .venv/lib workflow/src || true
+	$(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ .venv/lib workflow/src || true
 	touch $@
 
 $(SNF2)/.installed: envs/snf2.yaml

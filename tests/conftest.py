@@ -1,8 +1,12 @@
+import gc
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+
+# Compiling kernels makes many objects, and is faster with fewer collections.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
