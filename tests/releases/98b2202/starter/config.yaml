@@ -1,0 +1,36 @@
+# Your own files, fused by the workflow. Name them below, then type in this folder:
+#
+#     metricfuse run my_data
+#
+# The results go to results/my_data. A setting that is commented out shows its default, and a
+# misspelt key is an error.
+version: 1
+
+fusions:
+  # The name of the target. Add further entries for other data or other settings.
+  my_data:
+    # Tables (CSV, TSV, xlsx, Parquet), .npy, .npz, .mat or .h5ad files, or folders of images.
+    # FILE:KEY takes one sheet, array or layer. Paths start from this folder. Views are joined
+    # by sample ID, and a sample may lack some of them.
+    views:
+      - first.csv
+      - file: second.csv
+        # kind: auto # or features, distance, similarity, neighbors
+        # metric: auto # or euclidean, manhattan, cosine, chi2, l0.5, or a list of them
+        # scaling: auto # or none, zscore, tfidf, log
+        # samples_in: auto # or rows, columns
+
+    # Known classes: a table of IDs and labels. They only score the result.
+    # labels: null
+
+    # clusters: auto # or a number
+    # top: 20 # neighbours to list for each sample
+
+    # method: auto # or crdp, snf, sum, dm, cot, bco
+    # n_neighbors: auto # K: chosen from the data by the method auto, and 20 for the others
+    # engine: auto # or exact, sparse; for the methods auto and crdp
+    # snf_rule: half-diagonal # or identity
+
+    # impute: false # true fills empty cells with their feature's median
+    # descriptors: auto # or a list; each gives one view of a folder of images
+    # seed: 0
