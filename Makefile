@@ -22,11 +22,11 @@ test: $(INSTALLED)
 
 # Fails where Slurm cannot start; `make test` skips these tests there.
 test-slurm: $(INSTALLED)
-	REQUIRE_SLURM=1 $(BIN)/pytest tests/cluster/test_slurm.py
+	REQUIRE_SLURM=1 $(BIN)/pytest tests/workflow/test_slurm.py
 
 # Compares SNF with snf2, which needs a newer Python than metricfuse does.
 test-snf2: setup setup-snf2
-	SNF2_PYTHON=$(abspath $(SNF2))/bin/python $(BIN)/pytest tests/snf -k snf2
+	SNF2_PYTHON=$(abspath $(SNF2))/bin/python $(BIN)/pytest tests/fusion -k snf2
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

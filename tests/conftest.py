@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["blobs", "desk", "input_files", "silhouettes"]
+
 # Compiling kernels makes many objects, and is faster with fewer collections.
 gc.set_threshold(50_000)
 

@@ -47,7 +47,7 @@ rule benchmark_inputs:
     params:
         seed=config["seed"],
         # Not all the code that it imports: new inputs would repeat every peer's measurement.
-        code=content_hash(files("metricfuse.benchmark") / "inputs.py"),
+        code=content_hash(files("metricfuse.workflow.benchmark") / "inputs.py"),
     script:
         "../scripts/benchmark_inputs.py"
 

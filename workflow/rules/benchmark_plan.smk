@@ -1,14 +1,14 @@
 # Which measurements the benchmark takes, and what each is given.
 import os
 
-from metricfuse.benchmark.snf2_python import can_time_snf2
+from metricfuse.workflow.benchmark.snf2_python import can_time_snf2
 
 SIZES = {key: sorted(set(sizes)) for key, sizes in config["benchmark"].items()}
 PARTS = "results/benchmark/parts"
 INPUTS = "results/benchmark/inputs/{data}_{samples}"
 PEER_FITS = {"snfpy": "snfpy:fit", "snf2": "snf2:fit", "scipy": "plain_scipy:fit"}
 OUR_FITS = {method: f"ours:{method}" for method in ("crdp", "snf", "crdp_sparse")}
-FITS = {name: f"metricfuse.benchmark.{fit}" for name, fit in (PEER_FITS | OUR_FITS).items()}
+FITS = {name: f"metricfuse.workflow.benchmark.{fit}" for name, fit in (PEER_FITS | OUR_FITS).items()}
 SEARCHES = ("ours", "hnsw", "pynndescent")
 MNIST = plan.datasets["mnist_all"]
 
@@ -88,10 +88,10 @@ def engine_arguments(w):
 
 
 def measurement(function, arguments, measured=lambda w: []):
-    """The params of a job that calls metricfuse.benchmark.`function`."""
+    """The params of a job that calls metricfuse.workflow.benchmark.`function`."""
 
     def name(w):
-        return f"metricfuse.benchmark.{function}".format(**w)
+        return f"metricfuse.workflow.benchmark.{function}".format(**w)
 
     return {
         "function": name,

@@ -3,13 +3,13 @@ import time
 from importlib.resources import files
 from pathlib import Path
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 from metricfuse.experiments import catalog
-from metricfuse.experiments.fingerprint import content_hash, fingerprint
-from metricfuse.experiments.plan import Plan
-from metricfuse.experiments.resources import minutes
-from metricfuse.experiments.schema import validate_config
-from metricfuse.experiments.terminal import scores_text, table_text
+from metricfuse.workflow.fingerprint import content_hash, fingerprint
+from metricfuse.workflow.plan import Plan
+from metricfuse.workflow.resources import minutes
+from metricfuse.workflow.schema import validate_config
+from metricfuse.workflow.terminal import scores_text, table_text
 
 ROOT = Path(workflow.basedir)
 TEMPLATES = files("metricfuse.report") / "templates"

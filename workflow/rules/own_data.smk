@@ -1,6 +1,6 @@
 # Fusions of a user's own files: the entries under `fusions` in the config.
 
-from metricfuse.own.targets import fusion_targets
+from metricfuse.workflow.fusions import fusion_targets
 
 FUSION_RULES = ["prepare_fusion", "search_neighbors", "fuse_files", "report_fusion"]
 
@@ -115,7 +115,7 @@ rule report_fusion:
         labels=lambda w: fusions[w.fusion].labels,
         unwatched=lambda w: fusions[w.fusion].label_files.unwatched(),
         code=lambda w: code("report_fusion"),
-        templates=lambda w: content_hash(*(files("metricfuse.own.report") / "templates").iterdir()),
+        templates=lambda w: content_hash(*(files("metricfuse.report") / "templates").iterdir()),
     script:
         "../scripts/report_fusion.py"
 

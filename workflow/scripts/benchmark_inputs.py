@@ -1,5 +1,5 @@
-from metricfuse.benchmark.inputs import write_first, write_synthetic
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.workflow.benchmark.inputs import write_first, write_synthetic
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.report.benchmark import write_benchmark_report
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

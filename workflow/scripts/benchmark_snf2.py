@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from metricfuse.benchmark.snf2_python import snf2_python
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.io.atomic import write_text
+from metricfuse.workflow.benchmark.snf2_python import snf2_python
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

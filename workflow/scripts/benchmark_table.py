@@ -1,5 +1,5 @@
-from metricfuse.benchmark.tables import write_benchmark_table
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.workflow.benchmark.tables import write_benchmark_table
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,7 +1,7 @@
-from metricfuse.clustering.files import save_clusters
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.fusion.automatic import auto_clusters
 from metricfuse.io import store
+from metricfuse.workflow.cluster_files import save_clusters
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

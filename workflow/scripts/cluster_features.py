@@ -1,9 +1,9 @@
 from pkgutil import resolve_name
 
-from metricfuse.clustering.files import save_clusters
-from metricfuse.errors import naming
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse._core.errors import naming
 from metricfuse.io import store
+from metricfuse.workflow.cluster_files import save_clusters
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

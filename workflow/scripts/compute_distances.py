@@ -1,11 +1,11 @@
 from functools import partial
 from pkgutil import resolve_name
 
+from metricfuse._core.errors import naming
 from metricfuse.distances.pairwise import checked_features
 from metricfuse.distances.strips import strip_distances, strip_rows
-from metricfuse.errors import naming
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.io import store
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

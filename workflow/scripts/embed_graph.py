@@ -1,6 +1,6 @@
-from metricfuse.clustering.spectral import spectral_embedding
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.cluster.spectral import spectral_embedding
 from metricfuse.io import store
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,11 +1,11 @@
 from inspect import signature
 from pkgutil import resolve_name
 
-from metricfuse.datasets.blocks import sample_block
-from metricfuse.errors import naming
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse._core.errors import naming
 from metricfuse.io import store
+from metricfuse.io.datasets.blocks import sample_block
 from metricfuse.io.images import StoredImages
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -2,10 +2,10 @@ from inspect import signature
 from pkgutil import resolve_name
 
 from metricfuse.evaluation.damage import damaged
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.fusion.partial import completed_views
 from metricfuse.graph.views import View
 from metricfuse.io import store
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from metricfuse.experiments.job import Job, run_as_job
-from metricfuse.own.evidence import save_evidence
-from metricfuse.own.job import FusionJob
-from metricfuse.own.messages import Progress
+from metricfuse._core.messages import Progress
+from metricfuse.model.diagnostics import save_evidence
+from metricfuse.model.job import FusionJob
+from metricfuse.model.stages import fuse_views, write_results
 from metricfuse.own.prepared import load_lists, load_prepared
-from metricfuse.own.run import fuse_views, write_results
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,8 +1,8 @@
-from metricfuse.clustering.files import save_clusters
-from metricfuse.clustering.held_back import with_held_back
-from metricfuse.clustering.kmeans import kmeans_rounds
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.cluster.held_back import with_held_back
+from metricfuse.cluster.kmeans import kmeans_rounds
 from metricfuse.io import store
+from metricfuse.workflow.cluster_files import save_clusters
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,9 +1,9 @@
 from pkgutil import resolve_name
 
-from metricfuse.errors import naming
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse._core.errors import naming
 from metricfuse.io import store
 from metricfuse.io.images import StoredImages
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

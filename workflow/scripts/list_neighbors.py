@@ -1,7 +1,7 @@
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.graph.neighbors import top_neighbors
 from metricfuse.io import store
 from metricfuse.io.tables import write_table
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,6 +1,6 @@
 from metricfuse.distances.strips import merged_strips
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.io import store
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,7 +1,7 @@
-from metricfuse.datasets.blocks import merged_features
-from metricfuse.errors import naming
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse._core.errors import naming
 from metricfuse.io import store
+from metricfuse.io.datasets.blocks import merged_features
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,9 +1,9 @@
 import warnings
 
 from metricfuse.evaluation.misalignment import misaligned_ids
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.io import store
 from metricfuse.io.tables import read_labels
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from metricfuse.experiments.job import Job, run_as_job
-from metricfuse.own.estimates import estimated_workload
-from metricfuse.own.job import FusionJob
-from metricfuse.own.loading import load_views
-from metricfuse.own.messages import Progress
+from metricfuse._core.messages import Progress
+from metricfuse.model.job import FusionJob
+from metricfuse.model.loading import load_views
 from metricfuse.own.prepared import save_prepared
+from metricfuse.workflow.estimates import estimated_workload
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

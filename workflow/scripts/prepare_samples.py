@@ -1,9 +1,9 @@
 from pathlib import Path
 from pkgutil import resolve_name
 
-from metricfuse.datasets.samples import in_hash_order, save_samples, subset
-from metricfuse.errors import naming
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse._core.errors import naming
+from metricfuse.io.datasets.samples import in_hash_order, save_samples, subset
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

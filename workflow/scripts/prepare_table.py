@@ -2,9 +2,9 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-from metricfuse.experiments.job import Job, run_as_job
-from metricfuse.inputs.prepare import fit_preparation
+from metricfuse.features.preparation import fit_preparation
 from metricfuse.io import store
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,9 +1,9 @@
 from pathlib import Path
 from pkgutil import resolve_name
 
-from metricfuse.experiments.job import Job, run_as_job
-from metricfuse.graph.lists import checked_lists, lists_of_ids
+from metricfuse.data.lists import checked_lists, lists_of_ids
 from metricfuse.io import store
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

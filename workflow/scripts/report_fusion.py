@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from metricfuse.experiments.job import Job, run_as_job
-from metricfuse.own.evidence import load_evidence
+from metricfuse.io.model import load_model
+from metricfuse.model.diagnostics import load_evidence
 from metricfuse.own.labels import load_labels
-from metricfuse.own.model import load_model
-from metricfuse.own.report.page import write_report
-from metricfuse.own.summary import summary
+from metricfuse.report.fusion import write_report
+from metricfuse.report.summary import summary
+from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job

@@ -1,8 +1,8 @@
-from metricfuse.evaluation.files import save_scores
 from metricfuse.evaluation.retrieval import RECALL_LEVELS, retrieval_scores
-from metricfuse.experiments.job import Job, run_as_job
 from metricfuse.io import store
 from metricfuse.io.tables import read_labels
+from metricfuse.workflow.job import Job, run_as_job
+from metricfuse.workflow.score_files import save_scores
 
 
 @run_as_job

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from metricfuse.experiments.job import Job, run_as_job
+from metricfuse.neighbors.search import search_part
 from metricfuse.own.prepared import load_one_view, save_list_part
-from metricfuse.own.workload import Workload
-from metricfuse.search.views import search_part
+from metricfuse.workflow.job import Job, run_as_job
+from metricfuse.workflow.workload import Workload
 
 
 @run_as_job

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metricfuse.auto.estimator import MetricFusion
+    from metricfuse._core.errors import InputError
     from metricfuse.distances.pairwise import pairwise_distances
-    from metricfuse.errors import InputError
-    from metricfuse.fusion.crdp import CrossDiffusion
     from metricfuse.fusion.snf import SimilarityNetworkFusion
+    from metricfuse.model.cross_diffusion import CrossDiffusion
+    from metricfuse.model.metric_fusion import MetricFusion
     from metricfuse.projection.adaam import AdaAM
     from metricfuse.projection.lpp import LocalityPreservingProjection
 
@@ -26,10 +26,10 @@ __all__ = [
 # Imported on first use: scikit-learn and Numba take seconds, and most workflow jobs need neither.
 _MODULES = {
     "AdaAM": "projection.adaam",
-    "CrossDiffusion": "fusion.crdp",
-    "InputError": "errors",
+    "CrossDiffusion": "model.cross_diffusion",
+    "InputError": "_core.errors",
     "LocalityPreservingProjection": "projection.lpp",
-    "MetricFusion": "auto.estimator",
+    "MetricFusion": "model.metric_fusion",
     "SimilarityNetworkFusion": "fusion.snf",
     "pairwise_distances": "distances.pairwise",
 }

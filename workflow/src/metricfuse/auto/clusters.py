@@ -6,15 +6,15 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from metricfuse.auto.fusion import Fusion
-from metricfuse.auto.lists import divided
-from metricfuse.auto.walks import short_walks, transitions
-from metricfuse.clustering.partition import best_partition, by_size, vectors_wanted
-from metricfuse.clustering.spectrum import dense_pairs, suits_dense_solver
-from metricfuse.clustering.subspace import leading_pairs
-from metricfuse.errors import InputError
-from metricfuse.graph.products import product
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError
+from metricfuse._core.parameters import require_integer
+from metricfuse.cluster.partition import best_partition, by_size, vectors_wanted
+from metricfuse.cluster.spectrum import dense_pairs, suits_dense_solver
+from metricfuse.cluster.subspace import leading_pairs
+from metricfuse.fusion.auto.method import Fusion
+from metricfuse.neighbors.products import product
+from metricfuse.neighbors.sparse_rows import divided
+from metricfuse.neighbors.walks import short_walks, transitions
 
 # Added to every degree, as a share of their mean. A few strays have small degrees, so their
 # eigenvalue falls far more than that of a real cluster.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from metricfuse.errors import InputError, naming
+from metricfuse._core.errors import InputError, naming
 from metricfuse.fusion.partial import PartialView
 from metricfuse.graph.views import (
     checked_view,

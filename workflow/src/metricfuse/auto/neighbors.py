@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from metricfuse.auto.fusion import Fusion
-from metricfuse.auto.lists import largest_entries
-from metricfuse.graph.lists import renumbered
-from metricfuse.parallel import blocks
+from metricfuse._core.parallel import blocks
+from metricfuse.data.lists import renumbered
+from metricfuse.fusion.auto.method import Fusion
+from metricfuse.neighbors.sparse_rows import largest_entries
 
 _ENTRIES_PER_BLOCK = 2**22
 _SPARSE_ROWS_PER_BLOCK = 4096

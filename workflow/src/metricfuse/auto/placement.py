@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.arrays import Matrix, as_matrix, refuse_entries, refuse_non_finite
-from metricfuse.auto.evidence import RankedView, summed_evidence
-from metricfuse.auto.fusion import Fusion
+from metricfuse._core.arrays import Matrix, as_matrix, refuse_entries, refuse_non_finite
+from metricfuse._core.errors import InputError, naming
 from metricfuse.auto.joining import union_of_ids
-from metricfuse.auto.lists import rows_summing_to_one
-from metricfuse.auto.walks import ranked_steps
 from metricfuse.distances.pairwise import checked_features
-from metricfuse.errors import InputError, naming
+from metricfuse.fusion.auto.evidence import RankedView, summed_evidence
+from metricfuse.fusion.auto.method import Fusion
 from metricfuse.graph.views import View, examples, is_table, listed_views
-from metricfuse.search.exact import lists_for_new
+from metricfuse.neighbors.exact import lists_for_new
+from metricfuse.neighbors.sparse_rows import rows_summing_to_one
+from metricfuse.neighbors.walks import ranked_steps
 
 
 @dataclass(frozen=True)

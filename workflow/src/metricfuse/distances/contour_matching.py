@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parameters import require_integer, require_positive
+from metricfuse._core.simd import LANES, aligned_empty, interleave
 from metricfuse.distances.contour_matching_kernels import EMPTY, alignment_gains
-from metricfuse.errors import InputError
-from metricfuse.parallel import blocks, thread_map
-from metricfuse.parameters import require_integer, require_positive
-from metricfuse.simd import LANES, aligned_empty, interleave
 
 _ROWS_PER_TASK = 256
 # Larger penalties would drown the point costs in float32 sums.

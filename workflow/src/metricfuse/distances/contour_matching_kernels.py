@@ -6,7 +6,7 @@ Only bins that `a` occupies add to that sum, and four of its terms can share one
 
 import numpy as np
 
-from metricfuse.simd import LANES, kernel, load, maximum, multiply_add, splat, store
+from metricfuse._core.simd import LANES, kernel, load, maximum, multiply_add, splat, store
 
 # Stands for the reciprocal of an empty bin. A product of four must still fit in a float32.
 EMPTY = 1e8

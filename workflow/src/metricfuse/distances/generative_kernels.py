@@ -8,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from metricfuse.distances.generative_proposals import align, propose
-from metricfuse.distances.generative_warp import fit_warp
-from metricfuse.simd import (
+from metricfuse._core.simd import (
     LANES,
     flush_denormals,
     kernel,
@@ -24,6 +22,8 @@ from metricfuse.simd import (
     store,
     zero_vectors,
 )
+from metricfuse.distances.generative_proposals import align, propose
+from metricfuse.distances.generative_warp import fit_warp
 
 # Lengths are in units of a shape's root-mean-square radius.
 _NOISE_LEVELS = (0.3, 0.24, 0.19, 0.15)  # The standard deviation in each round of EM.

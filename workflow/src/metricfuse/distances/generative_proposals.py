@@ -6,7 +6,7 @@ target's mirror image. It is coded as shift, or as shift + n_points when mirrore
 
 import numpy as np
 
-from metricfuse.simd import LANES, kernel, load, multiply_add, splat, store
+from metricfuse._core.simd import LANES, kernel, load, multiply_add, splat, store
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from metricfuse.simd import (
+from metricfuse._core.simd import (
     LANES,
     kernel,
     load,

@@ -6,7 +6,7 @@
 import numba
 import numpy as np
 
-from metricfuse.simd import kernel, prefetch
+from metricfuse._core.simd import kernel, prefetch
 
 CHI_SQUARED = 0.0
 

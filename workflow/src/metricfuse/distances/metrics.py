@@ -2,7 +2,7 @@
 
 import re
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 
 _ALIASES = {"euclidean": "l2", "manhattan": "l1", "cityblock": "l1"}
 _LP = re.compile(r"l(\d+(?:\.\d+)?)")

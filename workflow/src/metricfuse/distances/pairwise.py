@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from metricfuse.arrays import Matrix, as_matrix, refuse_entries, refuse_non_finite
+from metricfuse._core.arrays import Matrix, as_matrix, refuse_entries, refuse_non_finite
+from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
+from metricfuse._core.parallel import blocks, thread_map
 from metricfuse.distances import kernels
 from metricfuse.distances.metrics import lp_exponent
-from metricfuse.errors import InputError
-from metricfuse.memory import require_memory
-from metricfuse.parallel import blocks, thread_map
 
 _ROWS_PER_BLOCK = 64
 _MOST_FOR_CENTRE = 12_000

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from metricfuse.inputs.ids import counting_key
+from metricfuse.data.ids import counting_key
 
 
 def misaligned_ids(ids: Sequence[str], labels: Sequence[str]) -> list[str]:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from metricfuse.arrays import as_matrix, refuse_entries
-from metricfuse.errors import InputError
-from metricfuse.parallel import blocks, thread_map
+from metricfuse._core.arrays import as_matrix, refuse_entries
+from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import blocks, thread_map
 
 RECALL_LEVELS = np.linspace(0.05, 1, 20)
 _LONGEST_SCOPE = 100

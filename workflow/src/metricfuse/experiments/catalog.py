@@ -54,12 +54,12 @@ VECTOR_DISTANCES = "metricfuse.distances.pairwise:pairwise_distances"
 # From views to a matrix of similarities.
 FUSIONS = {
     # A single view is ranked by its own distances; only clustering needs this graph of it.
-    "single": "metricfuse.fusion.methods:mean_similarity",
+    "single": "metricfuse.fusion.crdp.method:mean_similarity",
     "sum": "metricfuse.fusion.baselines:summed",
     "dm": "metricfuse.fusion.baselines:dm",
     "cot": "metricfuse.fusion.baselines:cot",
     "bco": "metricfuse.fusion.baselines:bco",
-    "crdp": "metricfuse.fusion.methods:crdp",
+    "crdp": "metricfuse.fusion.crdp.method:crdp",
     "snf": "metricfuse.fusion.snf:snf",
     "auto": "metricfuse.fusion.automatic:auto",
     "concat": "metricfuse.fusion.from_features:concat",

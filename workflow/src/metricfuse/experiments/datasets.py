@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from metricfuse._core.errors import InputError, naming
 from metricfuse.distances.metrics import lp_exponent
-from metricfuse.errors import InputError, naming
 from metricfuse.experiments import catalog
 from metricfuse.experiments.readers import READERS, Reader
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 from metricfuse.experiments.datasets import Dataset, require_known
 from metricfuse.experiments.figures import Figure, planned_figure
 from metricfuse.experiments.runs import Run, planned_runs, require_measure

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 from metricfuse.experiments import catalog
 from metricfuse.experiments.datasets import Dataset
 from metricfuse.experiments.runs import Run, require_measure

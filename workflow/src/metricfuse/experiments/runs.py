@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from metricfuse.errors import InputError, naming
+from metricfuse._core.errors import InputError, naming
 from metricfuse.experiments import catalog
 from metricfuse.experiments.datasets import Dataset, require_known
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from skimage import feature
 
+from metricfuse._core.parameters import require_integer
 from metricfuse.features.grey import describe_each
-from metricfuse.parameters import require_integer
 
 
 def pixels(images: Sequence[np.ndarray], *, size: int | None = None) -> np.ndarray:

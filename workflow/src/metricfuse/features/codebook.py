@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import blocks, thread_map
 from metricfuse.features import codebook_kernels
-from metricfuse.parallel import blocks, thread_map
 
 _LLOYD_STEPS = 10
 # Small enough that a block's scores stay in cache until they are scanned.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metricfuse.simd import kernel
+from metricfuse._core.simd import kernel
 
 
 @kernel

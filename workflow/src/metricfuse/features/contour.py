@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from metricfuse.errors import InputError
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError
+from metricfuse._core.parameters import require_integer
 
 MIN_POINTS = 16
 _MIN_PIXELS = 9

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from scipy import fft
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
+from metricfuse._core.parameters import require_integer
 from metricfuse.features.grey import describe_each
-from metricfuse.parameters import require_integer
 
 _SIDE = 128
 # Mirrored margins keep the Fourier transform from joining opposite edges.

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from metricfuse.errors import InputError, naming
-from metricfuse.parallel import blocks, thread_map
+from metricfuse._core.errors import InputError, naming
+from metricfuse._core.parallel import blocks, thread_map
 
 
 def describe_each(

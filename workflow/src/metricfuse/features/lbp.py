@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from skimage.feature import local_binary_pattern
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
+from metricfuse._core.parameters import require_integer, require_positive
 from metricfuse.features.grey import describe_each
-from metricfuse.parameters import require_integer, require_positive
 
 _POINTS = 8
 _PATTERNS = 59  # 58 uniform ones, and one bin for all the others

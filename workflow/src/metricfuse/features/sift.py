@@ -8,8 +8,10 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from metricfuse.arrays import as_matrix, refuse_non_finite
-from metricfuse.errors import InputError, naming
+from metricfuse._core.arrays import as_matrix, refuse_non_finite
+from metricfuse._core.errors import InputError, naming
+from metricfuse._core.parallel import thread_map
+from metricfuse._core.parameters import require_integer
 from metricfuse.features import coding
 from metricfuse.features.codebook import Codebook, learn_words
 from metricfuse.features.sift_patches import (
@@ -19,8 +21,6 @@ from metricfuse.features.sift_patches import (
     dense_patches,
     keypoint_patches,
 )
-from metricfuse.parallel import thread_map
-from metricfuse.parameters import require_integer
 
 _Result = TypeVar("_Result")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 
 DESCRIPTOR_LENGTH = 128
 PATCH_SIDE = 16

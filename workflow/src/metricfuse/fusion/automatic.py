@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from metricfuse.auto.clusters import find_clusters
-from metricfuse.auto.fusion import Fusion, fuse_views
-from metricfuse.auto.weights import Verdict
+from metricfuse.fusion.auto.method import Fusion, fuse_views
+from metricfuse.fusion.auto.weights import Verdict
 from metricfuse.fusion.partial import PartialView
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
 from metricfuse.fusion.bayesian_cotraining import bayesian_cotraining
 from metricfuse.fusion.cotransduction import cotransduction
+from metricfuse.fusion.crdp.method import mean_similarity
 from metricfuse.fusion.diffusion_maps import diffusion_maps
-from metricfuse.fusion.methods import mean_similarity
 from metricfuse.graph.views import checked_views, usable_neighbors
-from metricfuse.memory import require_memory
 
 
 def _on_graphs(

@@ -7,11 +7,11 @@ from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, eigsh
 from threadpoolctl import threadpool_limits
 
-from metricfuse.errors import InputError
-from metricfuse.graph.affinity import Graph
-from metricfuse.memory import require_memory
-from metricfuse.parallel import blocks, thread_map
-from metricfuse.parameters import require_positive
+from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
+from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parameters import require_positive
+from metricfuse.fusion.affinity import Graph
 
 _ROWS_PER_BLOCK = 64
 # The error allowed in a lowest eigenvalue, as a share of the noise variance that must cover it.

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
+from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parameters import require_integer
 from metricfuse.fusion import cotransduction_kernels as kernels
-from metricfuse.graph.affinity import Graph
-from metricfuse.memory import require_memory
-from metricfuse.parallel import blocks, thread_map
-from metricfuse.parameters import require_integer
+from metricfuse.fusion.affinity import Graph
 
 _QUERIES_PER_BLOCK = 32
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from metricfuse.simd import kernel
+from metricfuse._core.simd import kernel
 
 # The steps of each propagation. Run to the end, it would take every score toward one value.
 PROPAGATION_STEPS = 20

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from metricfuse.errors import InputError
-from metricfuse.graph.affinity import Graph
-from metricfuse.memory import require_memory
-from metricfuse.parallel import blocks, thread_map
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
+from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parameters import require_integer
+from metricfuse.fusion.affinity import Graph
 
 _ROWS_PER_BLOCK = 256
 # Relative to a matrix's largest entry. Products of smaller entries could be slow denormals.

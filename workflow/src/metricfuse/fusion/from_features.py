@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import normalize, scale
 
-from metricfuse.arrays import dense
+from metricfuse._core.arrays import dense
 from metricfuse.distances.pairwise import pairwise_distances
-from metricfuse.fusion.methods import mean_similarity
+from metricfuse.fusion.crdp.method import mean_similarity
 from metricfuse.fusion.partial import PartialView
 from metricfuse.fusion.snf import snf
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from metricfuse._core.parallel import blocks
 from metricfuse.graph.views import View
-from metricfuse.parallel import blocks
 
 _ROWS_PER_BLOCK = 256
 _TINY = float(np.finfo(np.float32).tiny)

@@ -7,19 +7,19 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
+from metricfuse._core.parameters import require_integer, require_positive
 from metricfuse.distances.pairwise import DistanceRows
-from metricfuse.errors import InputError
-from metricfuse.fusion import exact
+from metricfuse.fusion.affinity import Graph
+from metricfuse.fusion.crdp import exact
 from metricfuse.fusion.snf_graph import (
     normal_affinities,
     normalise,
     status_graph,
     symmetric_affinities,
 )
-from metricfuse.graph.affinity import Graph
 from metricfuse.graph.views import View, checked_views, usable_neighbors
-from metricfuse.memory import require_memory
-from metricfuse.parameters import require_integer, require_positive
 
 RULES = ("half-diagonal", "identity")
 

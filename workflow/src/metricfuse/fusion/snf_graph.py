@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from metricfuse._core.parallel import thread_map
 from metricfuse.distances.pairwise import DistanceRows
 from metricfuse.fusion import snf_kernels
-from metricfuse.graph.affinity import Graph, local_scales, row_blocks
-from metricfuse.parallel import thread_map
+from metricfuse.fusion.affinity import Graph, local_scales, row_blocks
 
 # Returns a new float64 array with some rows of a symmetric matrix, which is never held whole.
 AffinityRows = Callable[[slice], np.ndarray]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from metricfuse.graph.kernels import smallest_others
-from metricfuse.simd import kernel
+from metricfuse._core.simd import kernel
+from metricfuse.fusion.affinity_kernels import smallest_others
 
 _EPSILON = np.finfo(np.float64).eps
 # Entries this close are tied. Those of identical samples differ by the rounding of distances.

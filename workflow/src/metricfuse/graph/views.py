@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.arrays import Matrix, as_matrix
+from metricfuse._core.arrays import Matrix, as_matrix
+from metricfuse._core.errors import InputError, naming
+from metricfuse.data.lists import checked_lists, compacted, lists_of_ids, renumbered
+from metricfuse.data.square import checked_distances, checked_similarities
 from metricfuse.distances.metrics import lp_exponent
 from metricfuse.distances.pairwise import DistanceRows, checked_features
-from metricfuse.errors import InputError, naming
-from metricfuse.graph.affinity import Graph, heat_kernel_graph, rank_graph, similarity_graph
-from metricfuse.graph.lists import checked_lists, compacted, lists_of_ids, renumbered
-from metricfuse.graph.square import checked_distances, checked_similarities
+from metricfuse.fusion.affinity import Graph, heat_kernel_graph, rank_graph, similarity_graph
 
 _SQUARE_METRICS = ("precomputed", "similarity")
 

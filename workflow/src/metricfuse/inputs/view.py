@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from metricfuse.arrays import Matrix
+from metricfuse._core.arrays import Matrix
 
 Kind = Literal["features", "distance", "similarity", "neighbors"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

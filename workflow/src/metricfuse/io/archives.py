@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 
 
 def matching_files(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:

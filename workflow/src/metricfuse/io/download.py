@@ -6,7 +6,7 @@ from pathlib import Path
 import pooch
 import requests
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 
 
 def fetch(

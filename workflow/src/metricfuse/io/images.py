@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 from metricfuse.io.store import Stored
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from metricfuse.errors import InputError
-from metricfuse.graph.lists import renumbered, spread_lists
+from metricfuse._core.errors import InputError
+from metricfuse.data.lists import renumbered, spread_lists
 from metricfuse.io.atomic import replacing
 
 FORMAT_VERSION = 1

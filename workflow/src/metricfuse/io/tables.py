@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 from metricfuse.io.atomic import replacing
 from metricfuse.io.store import positions_of
 

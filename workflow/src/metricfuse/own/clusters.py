@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from metricfuse.auto.clusters import MANY_SAMPLES, RESAMPLES, find_clusters
-from metricfuse.clustering.neighbor_graph import Clustering, cluster_neighbors, count_pieces
-from metricfuse.clustering.partition import by_size
+from metricfuse.cluster.neighbor_graph import Clustering, cluster_neighbors, count_pieces
+from metricfuse.cluster.partition import by_size
 from metricfuse.fusion.partial import PartialView
 from metricfuse.own import geometry
 from metricfuse.own.methods import Fused

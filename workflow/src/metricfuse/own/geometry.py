@@ -8,14 +8,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from metricfuse._core.parallel import blocks
+from metricfuse.data.lists import renumbered
 from metricfuse.distances.pairwise import pairwise_distances
 from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.lists import renumbered
 from metricfuse.graph.neighbors import top_neighbors
 from metricfuse.graph.views import View
+from metricfuse.neighbors.search import ListedView
 from metricfuse.own.neighbors import Neighbors
-from metricfuse.parallel import blocks
-from metricfuse.search.views import ListedView
 
 _ENTRIES_PER_BLOCK = 30_000_000
 

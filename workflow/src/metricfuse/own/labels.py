@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metricfuse.errors import InputError
-from metricfuse.inputs.read import read_labels
+from metricfuse._core.errors import InputError
+from metricfuse.io.reading.read import read_labels
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from metricfuse.engines import MOST_EXACT_AUTO, MOST_EXACT_CRDP
+from metricfuse.fusion.engines import MOST_EXACT_AUTO, MOST_EXACT_CRDP
 
 if TYPE_CHECKING:
-    from metricfuse.auto.fusion import Fusion
+    from metricfuse.fusion.affinity import Graph
+    from metricfuse.fusion.auto.method import Fusion
     from metricfuse.fusion.partial import PartialView
-    from metricfuse.graph.affinity import Graph
-    from metricfuse.own.job import FusionJob
+    from metricfuse.model.job import FusionJob
 
 # The width of the heat kernel, as in the cross diffusion paper.
 MU = 0.36
@@ -49,14 +49,14 @@ class Method:
 
 
 def _auto(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
-    from metricfuse.auto.fusion import fuse_views
+    from metricfuse.fusion.auto.method import fuse_views
 
     fusion = fuse_views(views, n, n_neighbors=job.n_neighbors, engine=job.engine, seed=job.seed)
     return Fused(fusion.affinity, auto=fusion)
 
 
 def _auto_bytes(n: int, n_views: int, job: FusionJob, complete: bool) -> float:
-    from metricfuse.auto.fusion import sparse_bytes
+    from metricfuse.fusion.auto.method import sparse_bytes
 
     return sparse_bytes(n, n_views)
 
@@ -64,13 +64,13 @@ def _auto_bytes(n: int, n_views: int, job: FusionJob, complete: bool) -> float:
 def _crdp(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
     k = job.fixed_neighbors
     if job.engine == "sparse":
-        from metricfuse.fusion.sparse.engine import cross_diffuse, kept_width
+        from metricfuse.fusion.crdp.sparse.engine import cross_diffuse, kept_width
 
         width = kept_width(k, job.top)
         affinity, convergence = cross_diffuse(views, n, k, MU, width=width, seed=job.seed)
         return Fused(affinity, convergence.tolist())
 
-    from metricfuse.fusion.crdp import CrossDiffusion
+    from metricfuse.model.cross_diffusion import CrossDiffusion
 
     matrices, metrics = _completed(views, n, job)
     fitted = CrossDiffusion(k, MU, metric=metrics, engine="exact").fit(matrices)
@@ -78,7 +78,7 @@ def _crdp(views: Sequence[PartialView], n: int, job: FusionJob) -> Fused:
 
 
 def _crdp_bytes(n: int, n_views: int, job: FusionJob, complete: bool) -> float:
-    from metricfuse.fusion.sparse.engine import bytes_needed, kept_width
+    from metricfuse.fusion.crdp.sparse.engine import bytes_needed, kept_width
 
     k = job.fixed_neighbors
     return bytes_needed(n, n_views, k, complete=complete, width=kept_width(k, job.top))

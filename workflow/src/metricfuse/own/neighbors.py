@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from metricfuse.arrays import Matrix
-from metricfuse.parallel import blocks, thread_map
+from metricfuse._core.arrays import Matrix
+from metricfuse._core.parallel import blocks, thread_map
 
 _ROWS_PER_BLOCK = 256
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from metricfuse.features.preparation import Preparation
 from metricfuse.fusion.partial import PartialView
 from metricfuse.graph.views import View
-from metricfuse.inputs.prepare import Preparation
 from metricfuse.inputs.view import InputView
 from metricfuse.io import store
-from metricfuse.own.loading import Loaded, ReadyView
-from metricfuse.own.model import packed, unpacked
-from metricfuse.search.views import ListedView, merged_parts
+from metricfuse.io.model import packed, unpacked
+from metricfuse.model.loading import Loaded, ReadyView
+from metricfuse.neighbors.search import ListedView, merged_parts
 
 _FACTS_AS_READ = ("name", "source", "kind", "has_ids", "notes", "is_query", "descriptor")
 

@@ -11,8 +11,8 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from metricfuse.errors import InputError
-from metricfuse.parameters import require_between, require_integer, require_positive
+from metricfuse._core.errors import InputError
+from metricfuse._core.parameters import require_between, require_integer, require_positive
 from metricfuse.projection.base import LinearProjection
 from metricfuse.projection.given_graph import neighbor_graph
 from metricfuse.projection.readings import cosine_directions, literal_directions

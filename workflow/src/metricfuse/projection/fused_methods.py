@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from metricfuse._core.errors import InputError
 from metricfuse.distances.metrics import lp_exponent
-from metricfuse.errors import InputError
-from metricfuse.fusion.crdp import CrossDiffusion
+from metricfuse.model.cross_diffusion import CrossDiffusion
 from metricfuse.projection.adaam import DEFAULT_AFFINITY_WEIGHT, DEFAULT_SPARSITY, AdaAM
 from metricfuse.projection.lpp import LocalityPreservingProjection
 from metricfuse.projection.methods import embed, require_cluster_count

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.arrays import Matrix, as_matrix, refuse_entries, refuse_non_finite
-from metricfuse.errors import InputError, naming
+from metricfuse._core.arrays import Matrix, as_matrix, refuse_entries, refuse_non_finite
+from metricfuse._core.errors import InputError, naming
 from metricfuse.projection.heat_kernel import heat_kernel, undirected_graph
 from metricfuse.projection.span import Span
 

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import sparse
 
-from metricfuse.parallel import blocks
+from metricfuse._core.parallel import blocks
 from metricfuse.projection.kernels import update_neighbors
 
 _TILE = 1024

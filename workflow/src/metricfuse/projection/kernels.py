@@ -6,7 +6,7 @@ diagonal are read, and each counts for both of its samples.
 
 import numpy as np
 
-from metricfuse.simd import kernel
+from metricfuse._core.simd import kernel
 
 # Rounding must not decide between squared distances this close, on points of unit size.
 _TIED_DISTANCES = 1e-12

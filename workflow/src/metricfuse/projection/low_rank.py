@@ -3,7 +3,7 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from metricfuse.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, thread_map
 from metricfuse.projection.kernels import add_kept_entries
 from metricfuse.projection.scatter import Scatter, weighted_gram
 

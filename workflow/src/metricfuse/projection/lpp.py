@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from metricfuse.parameters import require_integer, require_positive
+from metricfuse._core.parameters import require_integer, require_positive
 from metricfuse.projection.base import LinearProjection
 from metricfuse.projection.given_graph import neighbor_graph
 from metricfuse.projection.scatter import (

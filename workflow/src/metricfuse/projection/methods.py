@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from metricfuse.errors import InputError, naming
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError, naming
+from metricfuse._core.parameters import require_integer
 from metricfuse.projection.adaam import DEFAULT_AFFINITY_WEIGHT, DEFAULT_SPARSITY, AdaAM
 from metricfuse.projection.base import LinearProjection
 from metricfuse.projection.lpp import LocalityPreservingProjection

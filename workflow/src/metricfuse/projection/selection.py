@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from metricfuse.clustering.kmeans import kmeans_rounds
+from metricfuse.cluster.kmeans import kmeans_rounds
 
 _ROUNDS = 2
 

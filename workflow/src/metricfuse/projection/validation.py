@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from metricfuse.errors import InputError
-from metricfuse.memory import require_memory
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
+from metricfuse._core.parameters import require_integer
 
 # The input, its sorted copy, the points and one product of their size.
 _COPIES_WHILE_FITTING = 4

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from metricfuse.clustering.kmeans import kmeans_rounds
+from metricfuse.cluster.kmeans import kmeans_rounds
 from metricfuse.projection.baselines.adaptive_graph import (
     adaptive_graph,
     projection_directions,

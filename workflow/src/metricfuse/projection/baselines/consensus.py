@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.errors import InputError
-from metricfuse.parallel import blocks
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import blocks
+from metricfuse._core.parameters import require_integer
 from metricfuse.projection.baselines.problem import checked_problem
 from metricfuse.projection.heat_kernel import directed_graph, nearest_neighbors
 

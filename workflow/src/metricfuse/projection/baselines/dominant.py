@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.parallel import blocks
+from metricfuse._core.parallel import blocks
 from metricfuse.projection.baselines.problem import checked_problem
 from metricfuse.projection.heat_kernel import nearest_neighbors, undirected_graph
 

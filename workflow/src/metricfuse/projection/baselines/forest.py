@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
-from metricfuse.errors import InputError
-from metricfuse.parallel import blocks, thread_count, thread_map
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import blocks, thread_count, thread_map
+from metricfuse._core.parameters import require_integer
 from metricfuse.projection.baselines.forest_kernels import add_shared_paths, path_weights
 from metricfuse.projection.baselines.problem import Problem, checked_problem
 from metricfuse.projection.heat_kernel import undirected_graph

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.errors import InputError
-from metricfuse.parameters import require_integer
+from metricfuse._core.errors import InputError
+from metricfuse._core.parameters import require_integer
 from metricfuse.projection.lpp import LocalityPreservingProjection, lpp_directions
 from metricfuse.projection.scatter import DEFAULT_RIDGE, graph_scatter
 from metricfuse.projection.span import Span, principal_span

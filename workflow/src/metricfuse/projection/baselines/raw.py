@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from metricfuse.arrays import as_matrix
+from metricfuse._core.arrays import as_matrix
 
 
 def kmeans(features: Any, n_clusters: int, *, seed: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import SpectralClustering
 
-from metricfuse.errors import InputError
+from metricfuse._core.errors import InputError
 from metricfuse.projection.baselines.problem import checked_problem
 
 

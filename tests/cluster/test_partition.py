@@ -1,0 +1,77 @@
+"""The block eigensolver, and the choice of clusters by their cut."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.metrics import adjusted_rand_score
+
+from metricfuse.cluster import partition, subspace
+from metricfuse.cluster.spectrum import dense_pairs, normalised
+from metricfuse.neighbors.products import product
+
+
+def operator_of(matrix):
+    return partial(product, sparse.csr_array(matrix, dtype=np.float32))
+
+
+def with_spectrum(values):
+    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(len(values),) * 2))[0]
+    return basis * values @ basis.T, basis
+
+
+@pytest.mark.parametrize("width", [16, 32, 48])
+def test_products_match_numpy(width):
+    matrix = sparse.random_array((5000, 300), density=0.02, rng=0, dtype=np.float32).tocsr()
+    block = np.random.default_rng(0).random((300, width), np.float32)
+    np.testing.assert_allclose(product(matrix, block), matrix @ block, rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [np.linspace(1, 0, 300), np.repeat([1, 0.5, 0], [6, 100, 194]), np.repeat([1, 0], [6, 294])],
+    ids=["even", "repeated", "low rank"],
+)
+def test_the_solver_finds_the_leading_subspace(values):
+    matrix, basis = with_spectrum(values)
+    found_values, vectors = subspace.leading_pairs(operator_of(matrix), 300, 6, seed=0)
+    np.testing.assert_allclose(found_values, values[:6], atol=1e-4)
+    np.testing.assert_allclose(np.linalg.svd(basis[:, :6].T @ vectors)[1], 1, atol=2e-3)
+
+
+@pytest.mark.parametrize("power", [1, 1.25, 1.5, 2])
+def test_the_small_values_of_a_steep_spectrum_survive(power):
+    values = np.arange(1.0, 601) ** -power
+    found, vectors = subspace.leading_pairs(operator_of(with_spectrum(values)[0]), 600, 150, seed=0)
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(150), atol=0.01)
+    np.testing.assert_allclose(found, values[:150], rtol=0.03, atol=2e-4)
+
+
+def test_a_solver_that_stalls_warns_and_goes_on(monkeypatch):
+    monkeypatch.setattr(subspace, "_MOST_PRODUCTS", 0)
+    with pytest.warns(UserWarning, match="did not converge"):
+        _, vectors = subspace.leading_pairs(
+            operator_of(with_spectrum(np.linspace(1, 0, 300))[0]), 300, 5, seed=0
+        )
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(5), atol=1e-4)
+
+
+def test_a_long_cluster_stays_whole_where_k_means_would_cut_it():
+    places, labels = np.arange(400), np.repeat([0, 1, 2], [200, 100, 100])
+    is_same = labels[:, None] == labels
+    chain = np.abs(places[:, None] - places) <= 5
+    graph = np.where(labels[:, None] == 0, chain * is_same, 0.11 * is_same) + 1e-5
+    graph[200:, 200:] += 5e-4
+    matrix, roots = normalised(sparse.csr_array(graph))
+    _, vectors = dense_pairs(matrix, partition.vectors_wanted(3))
+    assert adjusted_rand_score(labels, partition.groups_of(vectors, 3, 0)) < 0.6
+    found = partition.best_partition(vectors, operator_of(matrix), roots, 3, 0)
+    assert adjusted_rand_score(labels, found) == 1
+
+
+def test_samples_beyond_those_fitted_join_their_group(monkeypatch):
+    monkeypatch.setattr(partition, "_FEWEST_FITTED", 200)
+    labels = np.repeat([0, 1, 2], 400)
+    vectors = np.eye(3)[labels] + 0.1 * np.random.default_rng(0).normal(size=(1200, 3))
+    assert adjusted_rand_score(labels, partition.groups_of(vectors, 3, 0)) == 1

@@ -1,0 +1,113 @@
+"""Neighbour search, exact and by the index, against plain NumPy."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from metricfuse.graph.views import View
+from metricfuse.neighbors import approximate
+from metricfuse.neighbors import search as views
+from metricfuse.neighbors.locality import local_order
+from metricfuse.neighbors.search import merged_parts, search_part, searched
+
+
+@pytest.fixture
+def indexed(monkeypatch):
+    """Lets a few thousand samples take the path of large views."""
+    monkeypatch.setattr(views, "MOST_SEARCHED_EXACTLY", 500)
+    monkeypatch.setattr(approximate, "_FEWEST_CANDIDATES", 100)
+
+
+def sheet(n=3000, seed=0):
+    random = np.random.default_rng(seed)
+    return np.sin(random.normal(size=(n, 5)) @ random.normal(size=(5, 24)) / 2)
+
+
+def true_recall(lists, distances):
+    true = distances.argsort(axis=1)[:, 1 : lists.shape[1] + 1]
+    return np.mean([np.isin(wanted, found) for wanted, found in zip(true, lists, strict=True)])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine"])
+def test_exact_lists_keep_their_distances(metric):
+    features = sheet(300)
+    listed, distances = searched(View(features, metric), 30), cdist(features, features, metric)
+    assert listed.recall is None
+    np.testing.assert_array_equal(listed.matrix, distances.argsort(axis=1)[:, 1:31])
+    np.testing.assert_allclose(listed.values, np.sort(distances)[:, 1:31], rtol=1e-5)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
+def test_the_index_finds_what_it_says(indexed, metric, stored):
+    features = sheet()
+    listed, distances = searched(View(stored(features), metric), 30), cdist(*[features] * 2, metric)
+    assert approximate.WANTED_RECALL <= listed.recall < 1
+    assert true_recall(listed.matrix, distances) == pytest.approx(listed.recall, abs=0.01)
+    expected = np.take_along_axis(distances, listed.matrix, axis=1)
+    np.testing.assert_allclose(listed.values, expected, rtol=1e-3)
+    assert (np.diff(listed.values) >= 0).all()
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-60, 0), (1e60, 0), (1, 1e9)])
+def test_the_index_ignores_units_and_offsets(indexed, scale, offset):
+    features = sheet(1000)
+    listed, distances = searched(View(scale * features + offset, "l2"), 10), cdist(*[features] * 2)
+    assert true_recall(listed.matrix, distances) > 0.97
+    expected = scale * np.take_along_axis(distances, listed.matrix, axis=1)
+    np.testing.assert_allclose(listed.values.astype(float) * listed.unit, expected, rtol=1e-4)
+
+
+def test_one_wild_value_spoils_no_other_list(indexed):
+    features = sheet(1000)
+    features[0, 0] = 1e30
+    lists = searched(View(features, "euclidean"), 10).matrix[1:] - 1
+    assert true_recall(lists, cdist(features[1:], features[1:])) > 0.97
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_parts_threads_and_order_change_nothing(indexed, monkeypatch, metric):
+    monkeypatch.setattr("metricfuse.search.exact._ENTRIES_PER_BLOCK", 2**20)
+    features = sheet(2500)
+    whole = searched(View(features, metric))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    order = np.random.default_rng(0).permutation(len(features))
+    # More parts than the index has blocks leaves one empty.
+    again = merged_parts([search_part(View(features[order], metric), part, 4) for part in range(4)])
+    np.testing.assert_array_equal(order[again.matrix], whole.matrix[order])
+    np.testing.assert_array_equal(again.values, whole.values[order])
+    assert again.recall == whole.recall
+
+
+def test_a_crowd_of_identical_samples_makes_no_hubs(indexed):
+    features = sheet(2000)
+    features[:1200] = 9
+    lists = searched(View(features, "euclidean"), 20).matrix
+    assert lists[:1200].min() >= 0
+    assert lists[:1200].max() < 1200
+    assert (lists != np.arange(2000)[:, None]).all()
+    assert np.bincount(lists[:1200].ravel()).max() < 50
+
+
+def test_a_constant_view_lists_nobody(indexed):
+    listed = searched(View(np.ones((1000, 3)), "euclidean"))
+    assert (listed.matrix == -1).all()
+    assert not listed.values.any()
+
+
+def test_a_search_that_misses_much_says_so(indexed, monkeypatch):
+    monkeypatch.setattr(approximate, "MOST_CANDIDATES", 200)
+    noise = np.random.default_rng(0).normal(size=(3000, 100))
+    with pytest.warns(UserWarning, match="found only about"):
+        listed = searched(View(noise, "euclidean"), 20)
+    assert true_recall(listed.matrix, cdist(noise, noise)) == pytest.approx(listed.recall, abs=0.04)
+    assert searched(View(noise, "euclidean"), 20, exact=True).recall is None
+
+
+def test_a_local_order_brings_neighbours_together():
+    lists = searched(View(np.random.default_rng(0).random((2000, 2)), "euclidean"), 10).matrix
+    order = local_order(lists)
+    places = np.argsort(order)
+    assert sorted(order) == list(range(2000))
+    assert np.median(np.abs(places[lists] - places[:, None])) < 40

@@ -1,0 +1,5 @@
+"""The `metricfuse` command."""
+
+from metricfuse.cli.entry import main, snakefile
+
+__all__ = ["main", "snakefile"]

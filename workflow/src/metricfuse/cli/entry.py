@@ -1,0 +1,96 @@
+"""The `metricfuse` command."""
+
+import argparse
+import os
+import shlex
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from metricfuse import __version__
+from metricfuse._core.errors import InputError
+from metricfuse._core.messages import tell
+from metricfuse.cli import arguments
+
+
+def snakefile() -> Path:
+    """The workflow inside the wheel or, for an editable install, in the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    packaged = package / "_workflow" / "Snakefile"
+    return packaged if packaged.exists() else package.parents[2] / "Snakefile"
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    parser = _parser()
+    is_run = argv[:1] == ["run"]
+    given, rest = parser.parse_known_args(argv if is_run else arguments.with_lists_joined(argv))
+    if given.command == "run":
+        command = [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile()), *rest]
+        # Replacing this process lets Snakemake itself handle Ctrl-C and the scheduler's signals.
+        os.execv(sys.executable, command)
+    # argparse leaves over the files that stand after an option.
+    if unknown := [a for a in rest if given.command == "init" or (a[:1] == "-" and a != "-")]:
+        _fail(f"unknown argument {unknown[0]}; see metricfuse {given.command} --help", 2)
+    try:
+        with warnings.catch_warnings(action="default", category=UserWarning):
+            warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+            _dispatch(given, rest)
+    except (InputError, OSError) as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("the machine ran out of memory")
+    except KeyboardInterrupt:
+        _fail("interrupted; no results were written", 128 + signal.SIGINT)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="metricfuse",
+        description="Fuse several measures of similarity into a better one, without labels.",
+    )
+    parser.add_argument("--version", action="version", version=f"metricfuse {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    arguments.add_fuse(commands)
+    arguments.add_query(commands)
+    arguments.add_init(commands)
+    commands.add_parser(
+        "run",
+        allow_abbrev=False,
+        help="run the workflow in the current folder",
+        usage="metricfuse run [TARGET ...] [SNAKEMAKE ARGS]",
+        description="Run the workflow in the current folder. With no target it builds `digits`, "
+        "which needs no network. A config.yaml in this folder extends the built-in one.",
+        epilog="Every argument goes to Snakemake. Try --list-target-rules, --dry-run, "
+        "--cores N, --config mirror=DIR, or --workflow-profile slurm.",
+    )
+    return parser
+
+
+def _dispatch(given: argparse.Namespace, more_views: list[str]) -> None:
+    # The imports take seconds, which `--help` and `run` should not pay.
+    if given.command == "init":
+        from metricfuse.model.config import write_starter
+
+        path, folder = write_starter(given.folder), shlex.quote(str(given.folder))
+        print(f"Wrote {path}. Name your files in it, then: cd {folder} && metricfuse run my_data")
+        return
+    given.views += more_views
+    if given.command == "fuse":
+        job = arguments.fusion_job(given)
+        from metricfuse.cli.commands import fuse
+
+        fuse(job, given.labels, given.out)
+    else:
+        sides = arguments.for_each(given.views, given.samples_in, "--samples-in")
+        from metricfuse.cli.commands import query
+
+        query(given.run, given.views, given.out, given.top, sides)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    tell(f"Error: {message}")
+    sys.exit(status)

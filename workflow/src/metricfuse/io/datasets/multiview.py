@@ -1,0 +1,34 @@
+"""Data sets published as several tables of features. They are read as a user's files would be."""
+
+from pathlib import Path
+
+from scipy.io import loadmat
+
+from metricfuse.data.ids import numbered
+from metricfuse.inputs.view import InputView
+from metricfuse.io.datasets.samples import Sample
+from metricfuse.io.reading.read import read_labels, read_views
+
+
+def read_matlab_samples(path: Path) -> list[Sample]:
+    contents = loadmat(path, variable_names=["y", "truelabel"])
+    labels = (contents["y"] if "y" in contents else contents["truelabel"][0, 0]).ravel()
+    return [
+        Sample(i, str(label), None) for i, label in zip(numbered(len(labels)), labels, strict=True)
+    ]
+
+
+def read_matlab_tables(path: Path) -> list[InputView]:
+    return read_views([str(path)])
+
+
+def read_tumour_samples(*paths: Path) -> list[Sample]:
+    """The tumours that have every view."""
+    ids = sorted(set.intersection(*(set(view.ids) for view in read_tumour_tables(*paths))))
+    labels, _ = read_labels(str(paths[-1]), ids)
+    return [Sample(i, str(label), None) for i, label in zip(ids, labels, strict=True)]
+
+
+def read_tumour_tables(*paths: Path) -> list[InputView]:
+    """The last path holds the labels."""
+    return read_views([str(path) for path in paths[:-1]])

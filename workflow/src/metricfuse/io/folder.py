@@ -1,0 +1,66 @@
+"""The output folder: files arrive together at the end, and replace only our own."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from metricfuse._core.errors import InputError
+
+CONFIG_START = "# Written by `metricfuse fuse`"
+# What the first bytes of each file hold if metricfuse wrote it.
+_SIGNATURES = {
+    "neighbors.tsv": b"id\trank\tneighbor\tscore\n",
+    "clusters.tsv": b"id\tcluster\n",
+    "views.tsv": b"view\tweight\t",
+    "report.html": b'<meta name="generator" content="metricfuse',
+    "config.yaml": CONFIG_START.encode(),
+    "model.npz": b"format_version.npy",
+}
+FUSE_FILES = tuple(_SIGNATURES)
+QUERY_FILES = ("neighbors.tsv", "clusters.tsv")
+
+
+@contextmanager
+def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterator[Path]:
+    """Yield a folder to write `names` in. They move to `folder` only if the block succeeds."""
+    _refuse_damage(folder, names, inputs)
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    # Its first file creates it, so a run that is killed while it computes leaves nothing behind.
+    stage = folder / f".metricfuse-{uuid.uuid4().hex}"
+    try:
+        if not os.access(folder, os.W_OK):
+            raise InputError(f"--out {folder} cannot be written to")
+        yield stage
+        for name in names:
+            (stage / name).replace(folder / name)
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+        for path in created:
+            if not any(path.iterdir()):
+                path.rmdir()
+
+
+def _refuse_damage(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out {folder} is a file; name a folder")
+    read = {os.path.realpath(file) for file in inputs}
+    for path in (folder / name for name in names):
+        if os.path.realpath(path) in read:
+            raise InputError(f"the results would replace the input {path}; choose another --out")
+        if path.exists() and not _is_ours(path):
+            raise InputError(
+                f"{path} exists and was not written by metricfuse; move it or choose another --out"
+            )
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        found = _SIGNATURES[path.name] in file.read(200)
+    # A table of clusters with that header is common enough, so it counts only beside its sibling.
+    return found and (path.name != "clusters.tsv" or _is_ours(path.with_name("neighbors.tsv")))

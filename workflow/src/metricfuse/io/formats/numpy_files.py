@@ -1,0 +1,48 @@
+"""The arrays in .npy and .npz files. Nothing is ever unpickled."""
+
+import zipfile
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from scipy import sparse
+
+from metricfuse._core import limits
+from metricfuse._core.errors import InputError, naming
+from metricfuse.io import store
+from metricfuse.io.formats.libraries import parsing
+
+
+def read_npy(path: Path) -> dict[str, Any]:
+    with parsing("NumPy"), path.open("rb") as file:
+        _check_header(file)
+        return {"array": np.load(path, allow_pickle=False)}
+
+
+def read_npz(path: Path) -> dict[str, Any]:
+    with parsing("NumPy"):
+        with zipfile.ZipFile(path) as archive:
+            names = {member.removesuffix(".npy"): member for member in archive.namelist()}
+            for name, member in names.items():
+                with naming(f"array {name!r}"), archive.open(member) as file:
+                    _check_header(file)
+        if {"format", "shape", "data"} <= names.keys():
+            return {"array": sparse.load_npz(path)}
+        if {"format_version", "ids"} <= names.keys():
+            stored = store.load(path)
+            return {"ids": np.array(stored.ids), **dict(sorted(stored.arrays.items()))}
+        with np.load(path, allow_pickle=False) as file:
+            return dict(file)
+
+
+def _check_header(file: IO[bytes]) -> None:
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read(file)
+    if dtype.hasobject:
+        raise InputError(
+            "it holds pickled Python objects, which could run code and are never loaded; "
+            "save numbers with .astype(float) and IDs with .astype(str)"
+        )
+    limits.check_values(int(np.prod(shape, dtype=float)))

@@ -1,0 +1,40 @@
+"""What a run learns for its report, beyond the model. Only the workflow stores it."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from metricfuse.io import store
+from metricfuse.io.model import packed, unpacked
+
+
+@dataclass(frozen=True)
+class Evidence:
+    view_neighbors: np.ndarray  # (view, sample, rank): each view's own nearest, padded with -1
+    entry: dict[str, Any]  # the config entry that repeats the run
+    warnings: list[str]
+    notes: list[str]
+    convergence: list[float]
+    gaps: list[float]  # the evidence for 2, 3, ... clusters
+    suggested: int
+    is_clear: bool
+    stability: float | None  # of the clusters, under the method auto
+    unrelated: list[int]  # the views that agree with no other
+    other_neighbor_counts: list[dict[str, Any]]
+    held_out_views: list[dict[str, Any]]
+    images: list[str | None] | None  # the image file of each sample
+    engine: str = "exact"
+    # For each view, the estimated share of true neighbours that its search found; None if all.
+    recalls: list[float | None] = field(default_factory=list)
+
+
+def save_evidence(evidence: Evidence, ids: list[str], path: Path) -> None:
+    facts = {fact.name: getattr(evidence, fact.name) for fact in fields(Evidence)}
+    store.save(path, ids, view_neighbors=facts.pop("view_neighbors"), facts=packed(facts))
+
+
+def load_evidence(path: Path) -> Evidence:
+    stored = store.load(path)
+    return Evidence(stored["view_neighbors"], **unpacked(stored["facts"]))

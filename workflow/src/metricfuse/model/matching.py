@@ -1,0 +1,121 @@
+"""Read the files of new samples, and tell which fitted view each one continues."""
+
+import re
+from collections.abc import Sequence
+
+from metricfuse._core.errors import InputError, naming
+from metricfuse.features.preparation import Preparation
+from metricfuse.inputs.view import InputView
+from metricfuse.io.model import FittedView, Model
+from metricfuse.io.reading.read import read_views
+from metricfuse.io.reading.sources import parse_source
+
+ABSENT = "-"
+
+
+def matched_views(
+    model: Model, files: Sequence[str], samples_in: Sequence[str | None]
+) -> dict[int, InputView]:
+    """The new view for each fitted table that the files cover."""
+    tables = list({view.table: view for view in model.views}.values())
+    matched: dict[int, InputView] = {}
+    for file, source, side in zip(files, _sources(model, files), samples_in, strict=True):
+        if file == ABSENT:
+            continue
+        own = [table for table in tables if table.source == source]
+        views = _read(model, file, side, own, tables)
+        for place, view in enumerate(views):
+            expected = own[place] if len(own) == len(views) else None
+            fitted = _continued(model, view, expected, tables)
+            if rival := matched.get(fitted.table):
+                raise InputError(
+                    f"{rival.source} and {view.source} both hold the view {fitted.name}"
+                )
+            matched[fitted.table] = view
+    if not matched:
+        raise InputError("give at least one file of new samples")
+    return matched
+
+
+def _sources(model: Model, files: Sequence[str]) -> list[int | None]:
+    """For each file, the fitted source that its name points to, or else its place."""
+    named: list[int | None] = []
+    for file in files:
+        with naming(file):
+            stem = "" if file == ABSENT else parse_source(file).stem
+        found = [n for n, name in enumerate(model.sources) if name == stem] or [
+            number
+            for number, name in enumerate(model.sources)
+            if re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", stem)
+        ]
+        named.append(found[0] if len(found) == 1 else None)
+    agree = all(source in (None, place) for place, source in enumerate(named))
+    if len(files) == len(model.sources) and (agree or ABSENT in files):
+        return list(range(len(files)))
+    if ABSENT in files:
+        raise InputError(f"with {ABSENT} for a missing view, {_in_order(model)}")
+    return [0] * len(files) if len(model.sources) == 1 else named
+
+
+def _read(
+    model: Model, file: str, side: str | None, own: list[FittedView], tables: list[FittedView]
+) -> list[InputView]:
+    key = parse_source(file).key
+    own = [table for table in own if key and table.key == key] or own
+    if len({table.kind for table in own}) > 1:
+        raise InputError(f"{file} was fitted with views of several kinds; give each as FILE:KEY")
+    kind = own[0].kind if own else "features"
+    against = None if kind == "features" else [model.ids[row] for row in own[0].rows]
+
+    def read(samples_in: str | None) -> list[InputView]:
+        return read_views(
+            [file],
+            kinds=[kind],
+            samples_in=[samples_in],
+            descriptors=model.descriptors,
+            against=[against],
+        )
+
+    views = read(side)
+    if side or kind != "features" or any(_fits(view, table) for view in views for table in tables):
+        return views
+    is_turned = any(_fits(view, table, turned=True) for view in views for table in tables)
+    return read("columns") if is_turned else views
+
+
+def _continued(
+    model: Model, view: InputView, expected: FittedView | None, tables: list[FittedView]
+) -> FittedView:
+    if expected and (view.kind != "features" or _fits(view, expected)):
+        return expected
+    # Only the names of its features can overrule a file's own name or place.
+    fitting = [t for t in tables if _fits(view, t) and not (expected and not _both_named(view, t))]
+    key = parse_source(view.source).key
+    if view.kind != "features":
+        fitting = [table for table in tables if table.kind == view.kind]
+    fitting = [table for table in fitting if key and table.key == key] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    if expected:
+        return expected  # Preparing it will name the features that differ.
+    problem = "could be any of several fitted views" if fitting else "matches no fitted view"
+    raise InputError(f"{view.source} {problem}; {_in_order(model)}, with {ABSENT} for one you lack")
+
+
+def _fits(view: InputView, fitted: FittedView, *, turned: bool = False) -> bool:
+    """Whether a view has the fitted features: in its columns or, if `turned`, in its rows."""
+    if view.kind != "features" or fitted.features is None:
+        return False
+    names = (view.ids if view.has_ids else None) if turned else view.columns
+    wanted = Preparation.from_arrays(fitted.preparation).features
+    if names and wanted:
+        return set(wanted) <= set(names)
+    return view.matrix.shape[0 if turned else 1] == fitted.features.shape[1]
+
+
+def _both_named(view: InputView, fitted: FittedView) -> bool:
+    return bool(view.columns and Preparation.from_arrays(fitted.preparation).features)
+
+
+def _in_order(model: Model) -> str:
+    return f"give one file for each input of the fusion, in its order ({', '.join(model.sources)})"

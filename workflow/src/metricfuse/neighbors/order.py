@@ -1,0 +1,49 @@
+"""Order samples by a hash of their data, so that the order they came in decides nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse._core.parallel import blocks, thread_map
+from metricfuse.graph.views import View
+from metricfuse.neighbors import kernels
+
+_ENTRIES_PER_BLOCK = 2**20
+_LIST_ROUNDS = 3
+
+
+def sample_hashes(view: View) -> np.ndarray:
+    """A number for each sample that does not depend on where any sample stands."""
+    matrix = view.matrix
+    if view.metric == "neighbors":
+        # Positions mean nothing, so a sample is known by its place in the graph.
+        hashes = np.zeros(len(matrix) + 1, np.uint64)
+        for _ in range(_LIST_ROUNDS):
+            hashes = kernels.list_hashes(matrix, hashes)
+        return hashes[:-1]
+    if sparse.issparse(matrix):
+        return kernels.sparse_row_hashes(
+            matrix.indptr, matrix.indices, matrix.data, view.holds_features
+        )
+
+    def hashes_of(rows: slice) -> np.ndarray:
+        block = np.ascontiguousarray(matrix[rows], np.float64)
+        return kernels.dense_row_hashes(block, view.holds_features)
+
+    size = max(_ENTRIES_PER_BLOCK // matrix.shape[1], 1)
+    return np.concatenate(thread_map(hashes_of, blocks(len(matrix), size)))
+
+
+def content_order(
+    rows: Sequence[np.ndarray], hashes: Sequence[np.ndarray], n_samples: int, seed: int
+) -> np.ndarray:
+    """The positions of all samples, in a seeded order. Lots are drawn among identical ones.
+
+    Each view gives the positions of its samples, and their hashes.
+    """
+    keys = np.full(n_samples, seed, np.uint64)
+    for positions, for_view in zip(rows, hashes, strict=True):
+        keys[positions] += kernels.scrambled(for_view)
+    lots = np.random.default_rng(seed).permutation(n_samples)
+    return np.lexsort((lots, kernels.scrambled(keys)))

@@ -1,0 +1,116 @@
+"""Gather measurements into the benchmark's tables, and work out their ratios.
+
+A ratio is left empty unless both sides ran on the same kind of machine and number of threads.
+"""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from metricfuse.io.tables import write_table
+from metricfuse.workflow.benchmark.process import Row
+
+_SETUP = ("threads", "machine")
+_SCORES = ("accuracy", "nmi", "precision_at_10", "best_view_accuracy", "best_view_precision")
+_TWO_DECIMALS = (*_SCORES, "recall", "precision_at_20", "precision_gap", "nmi_gap")
+
+
+def write_benchmark_table(name: str, parts: Sequence[str], path: str | Path) -> None:
+    rows = [row for part in parts for row in json.loads(Path(part).read_text(encoding="utf-8"))]
+    complete, names = _TABLES[name]
+    for row in rows:
+        row |= complete(row, rows)
+    columns = names.split()
+    write_table(path, columns, ([_cell(c, row.get(c)) for c in columns] for row in rows))
+
+
+def _timing(row: Row, rows: list[Row]) -> Row:
+    seconds = {other["method"]: other["seconds"] for other in _alike(row, rows, "samples")}
+    peer = min((seconds[name] for name in ("snfpy", "snf2") if name in seconds), default=None)
+    return {
+        "speedup": _ratio(peer, row["seconds"]),
+        "speedup_over_scipy": _ratio(seconds.get("scipy"), row["seconds"]),
+        "peak_matrices": row["peak_mb"] * 1e6 / (4 * row["samples"] ** 2),
+    }
+
+
+def _scaling(row: Row, rows: list[Row]) -> Row:
+    smallest = min(_alike(row, rows, "data", "method"), key=lambda other: other["samples"])
+    return {
+        "seconds": row["process_seconds"],
+        "fusing_over_searching": _ratio(row.get("fusing"), row.get("searching")),
+        "time_growth": row["process_seconds"] / smallest["process_seconds"],
+        "memory_growth": row["peak_mb"] / smallest["peak_mb"],
+    }
+
+
+def _search(row: Row, rows: list[Row]) -> Row:
+    """Set ours beside the fastest HNSW that reaches its recall, or else the one nearest to it."""
+    hnsw = [other for other in _alike(row, rows, "view") if other["library"] == "faiss HNSW"]
+    if row["library"] != "metricfuse" or not hnsw:
+        return {}
+    rival = min(hnsw, key=lambda other: (max(row["recall"] - other["recall"], 0), other["seconds"]))
+    rival["match"] = "reaches our recall" if rival["recall"] >= row["recall"] else "nearest below"
+    return {"time_over_hnsw": row["seconds"] / rival["seconds"]}
+
+
+def _engine(row: Row, rows: list[Row]) -> Row:
+    key = (row["data"], row["method"], "exact")
+    exact = next(
+        other for other in rows if (other["data"], other["method"], other["engine"]) == key
+    )
+    if row is exact:
+        return {}
+    return {
+        "precision_gap": row["precision_at_20"] - exact["precision_at_20"],
+        "nmi_gap": row["nmi"] - exact["nmi"],
+    }
+
+
+def _alike(row: Row, rows: Iterable[Row], *keys: str) -> list[Row]:
+    return [other for other in rows if all(other[key] == row[key] for key in (*keys, *_SETUP))]
+
+
+def _ratio(first: float | None, second: float | None) -> float | None:
+    return first / second if first and second else None
+
+
+def _cell(column: str, value: Any) -> str:
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    if math.isnan(value):
+        return ""
+    if column in _TWO_DECIMALS:
+        return f"{value:z.2f}"
+    return f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+_TABLES: dict[str, tuple[Callable[[Row, list[Row]], Row], str]] = {
+    "timings": (
+        _timing,
+        "samples method threads repeats seconds speedup speedup_over_scipy peak_mb peak_matrices "
+        "machine",
+    ),
+    "scaling": (
+        _scaling,
+        "data method samples engine seconds peak_mb time_growth memory_growth "
+        "reading searching fusing clustering checking writing fusing_over_searching "
+        f"recall {' '.join(_SCORES)} threads machine",
+    ),
+    "search": (
+        _search,
+        "view samples library index ef_search build_seconds seconds recall match time_over_hnsw "
+        "threads machine",
+    ),
+    "engines": (
+        _engine,
+        "data samples method engine seconds precision_at_20 nmi precision_gap nmi_gap threads "
+        "machine",
+    ),
+    "machine": (
+        lambda row, rows: {},
+        "samples quantity unit achieved limit percent threads machine",
+    ),
+}

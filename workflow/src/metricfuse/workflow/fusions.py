@@ -1,0 +1,137 @@
+"""The entries under `fusions` in the workflow's config, checked and ready for its rules."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from metricfuse._core.errors import InputError, naming
+from metricfuse.model.job import FusionJob
+from metricfuse.own.methods import METHODS
+from metricfuse.workflow.schema import validate
+from metricfuse.workflow.workload import Work, Workload
+
+# Reading and preparing take several copies, in float64.
+_COPIES_OF_ARRAYS = 9
+# A compressed file or an image expands, too.
+_COPIES_OF_OTHERS = 12
+_READING_SECONDS_PER_BYTE = 1e-6
+# Stands in until the files are read, as in a dry run.
+_UNKNOWN = Work(0, 0)
+
+
+@dataclass(frozen=True)
+class Files:
+    paths: list[Path]
+
+    def inputs(self) -> list[str]:
+        """Snakemake would take braces in a name for a wildcard."""
+        return list(dict.fromkeys(str(path) for path in self.paths if "{" not in str(path)))
+
+    def unwatched(self) -> str:
+        """Changes with the files that Snakemake does not see: those, and any inside a folder."""
+        files = [path for path in self.paths if "{" in str(path)]
+        files += sorted(file for path in self.paths if path.is_dir() for file in path.rglob("*"))
+        facts = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+
+    @property
+    def threads(self) -> int:
+        """Only describing a folder of images gains from more than one."""
+        return 8 if any(path.is_dir() for path in self.paths) else 1
+
+    def reading_work(self) -> Work:
+        """A guess from their size, which is all that is known before they are read."""
+        paths = set(self.paths)
+        seconds = _READING_SECONDS_PER_BYTE * sum(map(_size, paths))
+        return Work(sum(map(_bytes_to_read, paths)), seconds)
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    entry: dict[str, Any]  # without the labels
+    labels: str | None
+
+    @property
+    def job(self) -> FusionJob:
+        return FusionJob.from_entry(self.entry)
+
+    @property
+    def views(self) -> Files:
+        return Files([_path(source.file) for source in self.job.views])
+
+    @property
+    def label_files(self) -> Files:
+        return Files([_path(self.labels)] if self.labels else [])
+
+    @property
+    def workload_file(self) -> str:
+        return f"results/{self.name}/workload.json"
+
+    def workload(self) -> Workload | None:
+        """As the files were last read, if they were."""
+        try:
+            return Workload.load(self.workload_file)
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def search_work(self, view: str, n_blocks: int) -> Work:
+        workload = self.workload()
+        return workload.search_job(view, n_blocks) if workload else _UNKNOWN
+
+    def fusion_work(self, block_seconds: float) -> Work:
+        workload = self.workload()
+        return workload.fusion_job(block_seconds) if workload else _UNKNOWN
+
+    def report_work(self) -> Work:
+        workload = self.workload()
+        return (workload.report if workload else _UNKNOWN) + self.label_files.reading_work()
+
+
+def fusion_targets(
+    config: Mapping[str, Any], schema_path: Path, taken: Collection[str]
+) -> dict[str, Target]:
+    """`taken` holds the names that the workflow already uses."""
+    schema = yaml.safe_load(schema_path.read_text(encoding="utf-8"))
+    schema["properties"]["method"]["enum"] = list(METHODS)
+    targets = {}
+    for name, entry in config.get("fusions", {}).items():
+        validate(entry, schema, ["fusions", name])
+        with naming(f"config.fusions.{name}"):
+            if name in taken:
+                raise InputError("the workflow uses that name already; choose another")
+            FusionJob.from_entry(entry)  # It refuses settings that do not go together.
+        settings = {key: value for key, value in entry.items() if key != "labels"}
+        settings.setdefault("seed", config["seed"])
+        targets[name] = Target(name, settings, entry.get("labels"))
+    return targets
+
+
+def _path(source: str) -> Path:
+    """The file of FILE or FILE:KEY. One that does not exist is left for Snakemake to make."""
+    candidates = [
+        source,
+        *(source[:i] for i in reversed(range(1, len(source))) if source[i] == ":"),
+    ]
+    paths = [Path(candidate).expanduser() for candidate in candidates]
+    return next((path for path in paths if path.exists()), paths[-1])
+
+
+def _size(path: Path) -> int:
+    files = path.rglob("*") if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files if file.is_file())
+
+
+def _bytes_to_read(path: Path) -> int:
+    ending = path.suffix.lower()
+    if ending == ".npz":
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return _COPIES_OF_ARRAYS * sum(member.file_size for member in archive.filelist)
+    return (_COPIES_OF_ARRAYS if ending == ".npy" else _COPIES_OF_OTHERS) * _size(path)
