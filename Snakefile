@@ -11,7 +11,7 @@ include: "workflow/rules/methods.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/reports.smk"
 include: "workflow/rules/benchmark.smk"
-include: "workflow/rules/own_data.smk"
+include: "workflow/rules/fusions.smk"
 
 
 report: "workflow/report/workflow.rst"

@@ -382,10 +382,11 @@ experiments:
     <<: &multiview
       description: >-
         Every method but snfpy's defaults starts from the views as `metricfuse fuse` prepares them,
-        and is told the number of classes. The variant shuffled adds a copy of each view with its
+        is clustered alike, and is told the number of classes. The variant shuffled adds a copy of each view with its
         rows shuffled, and missing takes 30% of the samples out of each view. Auto was developed
         on this data set.
       measures: [map, nmi]
+      clustering: fuse
     title: MSRC images
     dataset: msrc
     runs:

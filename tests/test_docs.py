@@ -1,7 +1,9 @@
+import doctest
 import re
 
 import pytest
 
+import metricfuse
 from running import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,3 +25,12 @@ def test_links_lead_to_a_page_and_a_heading(page):
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
         slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
         assert not anchor or anchor in slugs, f"{target.name} has no heading {anchor}"
+
+
+@pytest.mark.parametrize("name", metricfuse.__all__)
+def test_the_examples_in_docstrings_run(name):
+    examples = doctest.DocTestFinder().find(getattr(metricfuse, name), name)
+    assert examples
+    for example in examples:
+        report = []
+        assert not doctest.DocTestRunner().run(example, out=report.append).failed, "".join(report)

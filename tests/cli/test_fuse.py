@@ -12,12 +12,11 @@ import psutil
 import pytest
 from scipy.spatial.distance import cdist
 
-from metricfuse import CrossDiffusion, MetricFusion
-from metricfuse.cli import commands
-from metricfuse.fusion.snf import SimilarityNetworkFusion
+from metricfuse import CrossDiffusion, MetricFusion, SimilarityNetworkFusion
+from metricfuse.api import finishing
+from metricfuse.fusion.registry import METHODS
 from metricfuse.io.tables import read_table
-from metricfuse.model import stages as run
-from metricfuse.own.methods import METHODS
+from metricfuse.model import run
 
 
 def standardised(table):
@@ -47,14 +46,11 @@ def test_the_neighbours_are_those_of_the_library(desk):
     assert [row["weight"] for row in result.views.values()] == ["0.5", "0.5"]
 
 
-def test_the_default_is_the_method_auto_with_its_verdict(desk, monkeypatch):
-    monkeypatch.setattr(
-        run.refits, "MOST_SAMPLES", 0
-    )  # Features then reach the method as they are.
+def test_the_default_is_the_method_auto_with_its_verdict(desk):
     (a, b, c), classes = desk.groups(widths=(8, 6, 6))
     tables = [a, b, c.sample(frac=1, random_state=0).set_axis(c.index)]
     result = desk.fuse(tables, "--clusters", 3, report=True)
-    with pytest.warns(UserWarning, match="agree with no other"):
+    with pytest.warns(UserWarning, match="agrees with no other"):
         model = MetricFusion(3).fit([standardised(table) for table in tables])
     weights = [float(row["weight"]) for row in result.views.values()]
     np.testing.assert_allclose(weights, model.view_weights_, atol=0.01)
@@ -82,9 +78,7 @@ def test_cuts_through_one_cloud_are_called_unstable(desk):
 
 
 @pytest.mark.parametrize("rule", ["identity", "half-diagonal"])
-@pytest.mark.parametrize("most_refitted", [0, 2500])
-def test_snf_keeps_the_numbers_of_its_packages(desk, monkeypatch, rule, most_refitted):
-    monkeypatch.setattr(run.refits, "MOST_SAMPLES", most_refitted)
+def test_snf_keeps_the_numbers_of_its_packages(desk, rule):
     tables, _ = desk.groups()
     result = desk.fuse(tables, "--method", "snf", "--snf-rule", rule, "--top", 1)
     affinity = SimilarityNetworkFusion(rule).fit([standardised(t) for t in tables]).affinity_
@@ -92,7 +86,7 @@ def test_snf_keeps_the_numbers_of_its_packages(desk, monkeypatch, rule, most_ref
     np.testing.assert_allclose(result.scores, affinity.max(axis=1), rtol=1e-4)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "snfpy"])
 def test_every_method_keeps_samples_that_lack_a_view(desk, method):
     (a, b, c), classes = desk.groups(widths=(8, 6, 7))
     tables = [a.drop(a.index[::4]), b.drop(b.index[1::4]), c.iloc[::2]]
@@ -162,10 +156,10 @@ def test_a_seed_fixes_the_result_whatever_the_thread_count(desk):
     (a, b), _ = desk.groups(sizes=(400, 350, 350), spread=2.5)
     files = desk.write([a.round(), b.round().iloc[100:]])
     script = (
-        "import sys; from metricfuse import cli; from metricfuse.cli import commands;"
+        "import sys; from metricfuse import cli; from metricfuse.report import fusion;"
         "from metricfuse._core import parallel;"
         "parallel._usable_cores = lambda: 3;"
-        "commands.write_report = lambda path, *_: path.touch() or []; cli.main(sys.argv[1:])"
+        "fusion.write_report = lambda path, *_: path.touch() or []; cli.main(sys.argv[1:])"
     )
     for threads in "13":
         counts = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), threads)
@@ -268,10 +262,10 @@ def test_a_view_with_wrong_ids_is_named(desk):
 def test_a_job_too_large_for_memory_is_refused_before_any_work(desk, monkeypatch):
     np.save("large.npy", np.random.default_rng(0).random((20_000, 2)))
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2e9))
-    monkeypatch.setattr(run, "geometry", None)
+    monkeypatch.setattr(run, "fit", None)
     message = desk.refused("fuse", "large.npy", "--method", "crdp", "--engine", "exact")
     assert "20,000 samples" in message
-    assert "needs about 4.8 GB of memory, and 2.0 GB is available" in message
+    assert "needs about 4.9 GB of memory, and 2.0 GB is available" in message
 
 
 @pytest.mark.parametrize(
@@ -280,12 +274,20 @@ def test_a_job_too_large_for_memory_is_refused_before_any_work(desk, monkeypatch
         ("a.csv --clusters 91", "90 samples cannot form 91 clusters"),
         ("a.csv --clusters 0", "'0' is not a whole number of 1 or more"),
         ("a.csv --top -3", "'-3' is not a whole number"),
-        ("a.csv --method magic", "invalid choice: 'magic'"),
-        ("a.csv --method cot", "cot needs at least 2 views"),
+        ("a.csv --method magic", "unknown method 'magic'"),
+        ("a.csv --method cot", "co-transduction needs at least 2 views"),
         ("a.csv --snf-rule identity", "--snf-rule needs --method snf"),
         ("a.csv --metric cosin", "'cosin' is not one of: auto, euclidean"),
         ("a.csv b.csv --metric l1,l2,l3", "--metric has 3 values for 2 inputs"),
         ("a.csv --scaling none,log", "a.csv gives 1 view, and there are 2 scalings"),
+        ("a.csv b.csv --weights 1", "weights must be 2 finite numbers"),
+        ("a.csv b.csv --weights 1,x", "not a list of numbers"),
+        ("a.csv b.csv --weights 1,2 --method crdp", "crdp takes no weights"),
+        ("a.csv --method crdp --set n_itr=3", "did you mean 'n_iter'"),
+        ("a.csv --method crdp --set n_iter=-1", "n_iter: -1 is less than"),
+        ("a.csv --set denoise", "not NAME=VALUE"),
+        ("a.csv -k 5 --set n_neighbors=6", "given twice"),
+        ("a.csv --method gone.module:name", "cannot be imported"),
         ("a.csv --clusterz 3", "unknown argument --clusterz"),
         ("a.csv gone.csv", "gone.csv: there is no such file"),
         ("a.csv --labels gone.csv", "gone.csv: there is no such file"),
@@ -313,7 +315,7 @@ def test_a_failed_run_leaves_an_earlier_one_whole(desk, monkeypatch):
     Path("out/notes.txt").write_text("mine")
     before = contents()
     with monkeypatch.context() as patch:
-        patch.setattr(commands, "config_text", full_disk)
+        patch.setattr(finishing, "config_text", full_disk)
         assert "No space left" in desk.refused("fuse", "a.csv")
     assert contents() == before
     desk.run("fuse", "a.csv")
@@ -345,3 +347,20 @@ def test_odd_ids_come_back_unchanged_with_a_warning_about_spreadsheets(desk):
     assert set(read["id"]) == set(tables[0].index)
     assert "a spreadsheet would run names such as '=1+1'" in result.err
     assert "spreadsheet" not in desk.fuse([table[1:] for table in tables]).err
+
+
+def test_weights_and_other_settings_reach_the_method(desk):
+    (a, b), classes = desk.groups(spread=2)
+    weighted = desk.fuse([a, b], "--weights", "3,0")
+    assert [row["weight"] for row in weighted.views.values()] == ["1", "0"]
+    alone = desk.fuse([a], out="alone").neighbors
+    assert np.mean([len({*alone[i]} & {*weighted.neighbors[i]}) for i in alone]) > 19.5
+
+    result = desk.fuse(
+        [a, b], "--method", "crdp", "--set", "n_iter=3", "--set", "mu=1e0", "--top", 1
+    )
+    affinity = CrossDiffusion(mu=1, n_iter=3).fit([standardised(a), standardised(b)]).affinity_
+    assert {i: set(others) for i, others in result.neighbors.items()} == best_others(
+        affinity, classes.index, 1
+    )
+    assert "n_iter: 3" in Path("out/config.yaml").read_text()

@@ -26,19 +26,17 @@ def test_the_scores_follow_the_equations(desk, fitted):
     tables, expected_clusters = fitted
     result = desk.run("query", "fit", *desk.write(tables, "xy"), "--top", 5)
     model = load_model(Path("fit/model.npz"))
-    steps = []
-    for name, new in zip("ab", tables, strict=True):
+    n, decay, evidence = len(model.ids), 3, 0
+    for name, new, weight in zip("ab", tables, model.weights, strict=True):
         old = pd.read_csv(f"{name}.csv", index_col=0).loc[model.ids]
         old, new = ((table - old.mean()) / old.std(ddof=0) for table in (old, new))
-        old_scales = np.sort(cdist(old, old))[:, 1:21].mean(axis=1)
-        distances = cdist(new, old)
-        scales = (np.sort(distances)[:, :20].mean(axis=1, keepdims=True) + old_scales) / 2
-        w = np.exp(-(distances**2) / (0.36 * scales**2))
-        w[w < np.sort(w)[:, [-20]]] = 0
-        steps.append(w / w.sum(axis=1, keepdims=True))
-    lists = np.diag(model.neighbors.scores[:, 0]).astype(float)
-    np.put_along_axis(lists, model.neighbors.positions, model.neighbors.scores, axis=1)
-    expected = np.mean(steps, axis=0) @ (lists / lists.sum(axis=1, keepdims=True))
+        ranks = cdist(new, old).argsort().argsort() + 1
+        evidence += weight * np.log((n + decay) / (ranks + decay))
+    ranks = (-evidence).argsort().argsort()
+    steps = np.exp(-ranks / decay) * (ranks < 5 * decay)
+    lists = np.diag(model.neighbors.values[:, 0]).astype(float)
+    np.put_along_axis(lists, model.neighbors.positions, model.neighbors.values, axis=1)
+    expected = steps @ lists / steps.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(result.scores, -np.sort(-expected)[:, :5].ravel(), rtol=1e-4)
     assert [others[0] for others in result.neighbors.values()] == [
         model.ids[best] for best in expected.argmax(axis=1)
@@ -139,7 +137,7 @@ def test_bad_queries_are_refused(desk, fitted):
 
 
 def version_1_model(**changes):
-    """Written out member by member, as docs/fuse.md gives it. Never adapt this to new code."""
+    """Written out member by member, as docs/formats.md gives it. Never adapt this to new code."""
     view = {"name": "v", "source": 0, "table": 0, "key": None, "kind": "features", "weight": 1.0}
     view |= {"has_ids": True, "data_type": "continuous", "scaling": "zscore", "metric": "euclidean"}
     manifest = {"format": "metricfuse-model", "version": 1, "sources": ["v"], "views": [view]}
@@ -172,8 +170,9 @@ def test_a_version_1_model_opens_even_with_additions(desk):
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [
-        ({"manifest": {"version": 2}}, "upgrade metricfuse"),
+        ({"manifest": {"version": 99}}, "upgrade metricfuse"),
         ({"manifest": {"n_neighbors": "many"}}, "is damaged"),
+        ({"clusters": [0.0, 0, 1, 1]}, "must be whole numbers"),
         ({"clusters": None}, "it lacks 'clusters'"),
         ({"view0/rows": [0, 1, 2, 9]}, "do not fit each other"),
         ({"scores": np.array([{}], object)}, "not a readable metricfuse file"),
@@ -188,3 +187,10 @@ def test_a_cut_off_model_is_refused(desk):
     version_1_model()
     Path("model.npz").write_bytes(Path("model.npz").read_bytes()[:900])
     assert "not a readable metricfuse file" in desk.refused("query", ".", "v.csv")
+
+
+def test_a_text_file_is_no_model_and_draws_no_advice_to_unpickle(desk):
+    version_1_model()
+    message = desk.refused("query", "v.csv", "v.csv")
+    assert "not a readable metricfuse file" in message
+    assert "pickle" not in message

@@ -33,7 +33,7 @@ def plain_lloyd(points, centres):
 def test_each_run_of_a_batch_equals_plain_lloyd(shape, dtype):
     points = make_blobs(*shape, centers=5, cluster_std=4, random_state=0)[0].astype(dtype)
     starts = points[:28].reshape(4, 7, -1)
-    labels, explained = kmeans._lloyd(points, starts)
+    labels, _, explained = kmeans.lloyd(points, starts)
     points = points.astype(float)
     assert_array_equal(labels, [plain_lloyd(points, centres) for centres in starts])
     assert_allclose(np.sum(points**2) - explained, [within_squares(points, run) for run in labels])

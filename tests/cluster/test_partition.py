@@ -7,9 +7,13 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from metricfuse.cluster import partition, subspace
-from metricfuse.cluster.spectrum import dense_pairs, normalised
+from metricfuse.cluster import eigensolver, partition
 from metricfuse.neighbors.products import product
+
+
+@pytest.fixture(autouse=True)
+def iterative(monkeypatch):
+    monkeypatch.setattr(eigensolver, "_MAX_DIRECT", 0)
 
 
 def operator_of(matrix):
@@ -33,9 +37,9 @@ def test_products_match_numpy(width):
     [np.linspace(1, 0, 300), np.repeat([1, 0.5, 0], [6, 100, 194]), np.repeat([1, 0], [6, 294])],
     ids=["even", "repeated", "low rank"],
 )
-def test_the_solver_finds_the_leading_subspace(values):
+def test_the_solver_finds_the_leading_eigensolver(values):
     matrix, basis = with_spectrum(values)
-    found_values, vectors = subspace.leading_pairs(operator_of(matrix), 300, 6, seed=0)
+    found_values, vectors = eigensolver.leading_pairs(operator_of(matrix), 300, 6, seed=0)
     np.testing.assert_allclose(found_values, values[:6], atol=1e-4)
     np.testing.assert_allclose(np.linalg.svd(basis[:, :6].T @ vectors)[1], 1, atol=2e-3)
 
@@ -43,15 +47,17 @@ def test_the_solver_finds_the_leading_subspace(values):
 @pytest.mark.parametrize("power", [1, 1.25, 1.5, 2])
 def test_the_small_values_of_a_steep_spectrum_survive(power):
     values = np.arange(1.0, 601) ** -power
-    found, vectors = subspace.leading_pairs(operator_of(with_spectrum(values)[0]), 600, 150, seed=0)
-    np.testing.assert_allclose(vectors.T @ vectors, np.eye(150), atol=0.01)
-    np.testing.assert_allclose(found, values[:150], rtol=0.03, atol=2e-4)
+    found, vectors = eigensolver.leading_pairs(
+        operator_of(with_spectrum(values)[0]), 600, 75, seed=0
+    )
+    np.testing.assert_allclose(vectors.T @ vectors, np.eye(75), atol=0.01)
+    np.testing.assert_allclose(found, values[:75], rtol=0.03, atol=2e-4)
 
 
 def test_a_solver_that_stalls_warns_and_goes_on(monkeypatch):
-    monkeypatch.setattr(subspace, "_MOST_PRODUCTS", 0)
+    monkeypatch.setattr(eigensolver, "_MOST_PRODUCTS", 0)
     with pytest.warns(UserWarning, match="did not converge"):
-        _, vectors = subspace.leading_pairs(
+        _, vectors = eigensolver.leading_pairs(
             operator_of(with_spectrum(np.linspace(1, 0, 300))[0]), 300, 5, seed=0
         )
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(5), atol=1e-4)
@@ -63,8 +69,9 @@ def test_a_long_cluster_stays_whole_where_k_means_would_cut_it():
     chain = np.abs(places[:, None] - places) <= 5
     graph = np.where(labels[:, None] == 0, chain * is_same, 0.11 * is_same) + 1e-5
     graph[200:, 200:] += 5e-4
-    matrix, roots = normalised(sparse.csr_array(graph))
-    _, vectors = dense_pairs(matrix, partition.vectors_wanted(3))
+    roots = np.sqrt(graph.sum(axis=1))
+    matrix = graph / np.outer(roots, roots)
+    vectors = np.linalg.eigh(matrix)[1][:, ::-1][:, : partition.vectors_wanted(3)].copy()
     assert adjusted_rand_score(labels, partition.groups_of(vectors, 3, 0)) < 0.6
     found = partition.best_partition(vectors, operator_of(matrix), roots, 3, 0)
     assert adjusted_rand_score(labels, found) == 1

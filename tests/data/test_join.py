@@ -42,8 +42,8 @@ def test_samples_that_lack_a_view_are_kept_and_counted(frame, join):
     blanked.iloc[:2] = np.nan
     joined = join(frame[:5], frame[8:], blanked)
     assert sorted(joined.ids) == sorted(frame.index)
-    for view, rows in zip(joined.views, joined.rows, strict=True):
-        assert [joined.ids[row] for row in rows] == view.ids
+    for view in joined:
+        assert [joined.ids[row] for row in view.rows] == view.ids
         np.testing.assert_array_equal(view.matrix, frame.loc[view.ids])
     assert [note.split(" samples")[0] for note in joined.notes] == [
         f"{count} of the 12" for count in (7, 8, 2)

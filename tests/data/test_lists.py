@@ -4,7 +4,7 @@ import pytest
 
 import equations
 from metricfuse import CrossDiffusion, InputError
-from metricfuse.data.lists import checked_lists
+from metricfuse.data.lists import checked_lists, topped_up
 from metricfuse.fusion.affinity import rank_graph
 from metricfuse.io import store
 
@@ -56,7 +56,7 @@ def test_tables_of_ids_are_joined_by_id():
         ([[1], [2]], "sample 1 lists 2, but positions run from 0 to 1"),
         ([[0.5], [0.0]], "whole numbers"),
         ([[1], [0, 2], [0]], "pad them with -1"),
-        (pd.DataFrame([["b"], ["c"]], ["a", "b"]), "sample 'b' lists 'c', which is not a sample"),
+        (pd.DataFrame([["b"], ["c"]], ["a", "b"]), "row 2 lists 'c', which is not a sample"),
     ],
 )
 def test_bad_lists_are_named(lists, message):
@@ -67,8 +67,14 @@ def test_bad_lists_are_named(lists, message):
 def test_stored_lists_follow_their_ids(tmp_path):
     store.save(tmp_path / "v.npz", ["a", "b", "c"], neighbors=np.array([[2, 1], [0, -1], [1, 0]]))
     stored = store.load(tmp_path / "v.npz")
-    lists, metric = stored.view(["c", "a", "b"])
-    assert (lists.tolist(), metric) == ([[2, 1], [0, 2], [1, -1]], "neighbors")
+    view = stored.view("v").among(np.array([2, 0, 1]))
+    assert view.ids == ["c", "a", "b"]
+    assert (view.matrix.tolist(), view.kind) == ([[2, 1], [0, 2], [1, -1]], "neighbors")
     matrix, is_distance = stored.ranking()
     assert not is_distance
     assert np.argsort(-matrix).tolist() == [[0, 2, 1], [1, 0, 2], [2, 1, 0]]
+
+
+def test_short_lists_are_topped_up_rank_by_rank():
+    reserves = [np.array([[5, 6, 7]]), np.array([[8, -1, -1]])]
+    assert topped_up(np.array([[5, -1, -1, -1]]), reserves).tolist() == [[5, 8, 6, 7]]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from metricfuse.cluster.held_back import with_held_back
+from metricfuse.cluster.kmeans import with_held_back
 from metricfuse.evaluation.damage import damaged
 from metricfuse.evaluation.misalignment import misaligned_ids
-from metricfuse.graph.views import View
+from view_sets import view_set
 
 
 def test_misalignment_reads_alphabetical_order_as_numeric_within_each_class():
@@ -22,15 +22,17 @@ def test_held_back_samples_join_the_nearest_centre_and_do_not_move_it():
 @pytest.mark.parametrize("n_views", [2, 5])
 def test_each_view_loses_its_share_and_each_sample_keeps_a_view(n_views):
     features = np.arange(100.0)[:, None]
-    views = damaged([View(features, "euclidean")] * n_views, shuffled=False, missing=0.3, seed=0)
-    assert [len(partial.rows) for partial in views] == [70] * n_views
-    assert len(np.unique(np.concatenate([partial.rows for partial in views]))) == 100
-    assert all((partial.view.matrix[:, 0] == partial.rows).all() for partial in views)
+    views = damaged(view_set([features] * n_views), shuffled=False, missing=0.3, seed=0)
+    assert [len(view.rows) for view in views] == [70] * n_views
+    assert len(np.unique(np.concatenate([view.rows for view in views]))) == 100
+    assert all((view.matrix[:, 0] == view.rows).all() for view in views)
 
 
 def test_a_shuffled_copy_keeps_its_structure_under_other_names():
-    ring = View((np.arange(50)[:, None] + [1, 2]) % 50, "neighbors")
-    whole, _, first, second = (p.view.matrix for p in damaged([ring] * 2, True, 0, seed=0))
-    assert whole is ring.matrix
+    ring = (np.arange(50)[:, None] + [1, 2]) % 50
+    whole, _, first, second = (
+        view.matrix for view in damaged(view_set([ring] * 2, "neighbors"), True, 0, seed=0)
+    )
+    assert whole is ring
     assert (first[first[:, 0], 0] == first[:, 1]).all()
     assert max((first == whole).mean(), (first == second).mean()) < 0.2

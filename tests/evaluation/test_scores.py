@@ -10,8 +10,8 @@ from sklearn.metrics import (
 
 from metricfuse import InputError
 from metricfuse.evaluation.clustering import clustering_accuracy, clustering_scores
-from metricfuse.evaluation.retrieval import retrieval_scores
-from metricfuse.graph.neighbors import top_neighbors
+from metricfuse.evaluation.retrieval import precision, retrieval_scores
+from metricfuse.neighbors.top_k import top_k
 
 
 def scores_by_sorting(distances, labels, tie_breaker):
@@ -22,7 +22,9 @@ def scores_by_sorting(distances, labels, tie_breaker):
         size, ranks = hits.sum(), np.flatnonzero(hits[1:]) + 1
         precision = np.mean(np.arange(1, size) / ranks)
         direct, bullseye = hits[:size].sum() / size, hits[: 2 * size].sum() / size
-        rows.append([100 * direct, 100 * bullseye, hits[:4].sum(), 100 * precision])
+        depth = min(10, int(np.median(np.bincount(labels))) - 1)
+        first = hits[1 : depth + 1].mean()
+        rows.append([100 * direct, 100 * bullseye, hits[:4].sum(), 100 * precision, 100 * first])
     return np.mean(rows, axis=0)
 
 
@@ -98,14 +100,6 @@ def test_clustering_scores_summarise_the_rounds():
     assert scores == pytest.approx({"acc_avg": 75, "acc_max": 100, "nmi": 50, "ari": 25})
 
 
-def test_a_sample_is_never_its_own_neighbour():
-    distances = np.array([[0, 0, 0, 0], [0, 0, 2, 1], [5, 4, 9, 3], [1, 2, 3, 0.0]])
-    expected = [[1, 2], [0, 3], [3, 1], [0, 1]]
-    assert top_neighbors(distances, 2, is_distance=True).tolist() == expected
-    assert top_neighbors(-distances, 2, is_distance=False).tolist() == expected
-    assert top_neighbors(distances, 20, is_distance=True).shape == (4, 3)
-
-
 @pytest.mark.parametrize(("n_classes", "n_clusters"), [(1, 1), (1, 4), (3, 3), (5, 2), (400, 400)])
 def test_nmi_and_ari_equal_those_of_scikit_learn(n_classes, n_clusters):
     random = np.random.default_rng(n_classes)
@@ -117,3 +111,14 @@ def test_nmi_and_ari_equal_those_of_scikit_learn(n_classes, n_clusters):
         scores, _ = clustering_scores(labels, clusters[None])
         assert scores["nmi"] == pytest.approx(100 * normalized_mutual_info_score(labels, clusters))
         assert scores["ari"] == pytest.approx(100 * adjusted_rand_score(labels, clusters))
+
+
+def test_precision_of_lists_is_that_of_their_matrix_and_suits_small_classes():
+    classes = np.arange(80) // 4
+    distances = np.random.default_rng(0).random((80, 80)) + 0.2 * (classes[:, None] != classes)
+    lists = top_k(distances, 20, first_row=0)
+    expected = retrieval_scores(distances, classes, is_distance=True).scores["precision"]
+    assert precision(lists, classes) == pytest.approx(expected)
+    assert (
+        precision(top_k(distances + (classes[:, None] != classes), 20, first_row=0), classes) == 100
+    )

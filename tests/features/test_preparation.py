@@ -9,8 +9,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from metricfuse._core.errors import InputError
+from metricfuse.data.view import View
 from metricfuse.features.preparation import Preparation, fit_preparation
-from metricfuse.inputs.view import InputView
 
 RANDOM = np.random.default_rng(0)
 NORMAL = RANDOM.normal(size=(60, 30))
@@ -30,7 +30,7 @@ DATA = {
 def view_of(values):
     matrix = np.array(values, dtype=float)
     ids, columns = ([f"{p}{i}" for i in range(n)] for p, n in zip("sg", matrix.shape, strict=True))
-    return InputView("rna", "rna.csv", "features", ids, True, matrix, columns, ())
+    return View(matrix, name="rna", ids=ids, has_ids=True, columns=columns)
 
 
 def prepared(view, **options):

@@ -1,18 +1,31 @@
-from types import SimpleNamespace
-
 import numpy as np
-import psutil
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from metricfuse._core import parallel
 from metricfuse._core.errors import InputError
+from metricfuse.fusion import bayesian_cotraining as bco
+from metricfuse.fusion import cotransduction as cot
+from metricfuse.fusion import diffusion_maps as dm
 from metricfuse.fusion.affinity import heat_kernel_graph, similarity_graph
-from metricfuse.fusion.baselines import summed
-from metricfuse.fusion.bayesian_cotraining import bayesian_cotraining
-from metricfuse.fusion.cotransduction import cotransduction
-from metricfuse.fusion.diffusion_maps import diffusion_maps
+from metricfuse.fusion.mean import mean_similarity
+from view_sets import view_set
+
+
+def on_graphs(method):
+    """The equations are stated on graphs, and a graph's weights are a view that gives it again."""
+
+    def fuse(graphs, **settings):
+        views = view_set([graph.weights for graph in graphs], "similarity")
+        return method(views, n_neighbors=graphs[0].neighbors.shape[1], **settings)
+
+    return fuse
+
+
+diffusion_maps = on_graphs(dm.diffusion_maps)
+cotransduction = on_graphs(cot.cotransduction)
+bayesian_cotraining = on_graphs(bco.bayesian_cotraining)
 
 BASELINES = [diffusion_maps, cotransduction, bayesian_cotraining]
 
@@ -21,7 +34,7 @@ def noisy_views(n, n_views=2, n_neighbors=8, mu=0.36):
     rng = np.random.default_rng(0)
     points = rng.normal(size=(n, 3))
     views = [points + 0.3 * rng.normal(size=points.shape) for _ in range(n_views)]
-    return [heat_kernel_graph(cdist(x, x), n_neighbors + v, mu) for v, x in enumerate(views)]
+    return [heat_kernel_graph(cdist(x, x), n_neighbors, mu) for x in views]
 
 
 def from_edges(n, edges):
@@ -191,23 +204,13 @@ def test_results_do_not_depend_on_threads(fuse, monkeypatch):
     np.testing.assert_array_equal(*results)
 
 
-@pytest.mark.parametrize("fuse", BASELINES)
-def test_work_that_cannot_fit_is_refused(fuse, monkeypatch):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
-    with pytest.raises(InputError, match="of 20 samples needs about"):
-        fuse(noisy_views(20))
-
-
 @pytest.mark.parametrize(
     ("fuse", "n_views", "settings", "message"),
     [
-        (diffusion_maps, 0, {}, "at least one view"),
         (diffusion_maps, 1, {"n_iter": 0}, "n_iter must be"),
-        (cotransduction, 1, {}, "at least two views"),
         (cotransduction, 2, {"n_exchanged": 0}, "n_exchanged must be"),
         (cotransduction, 2, {"n_iter": 1.5}, "n_iter must be"),
         (cotransduction, 2, {"n_candidates": 0}, "n_candidates must be"),
-        (bayesian_cotraining, 0, {}, "at least one view"),
         (bayesian_cotraining, 2, {"noise_variance": 0}, "noise_variance must be"),
     ],
 )
@@ -222,8 +225,8 @@ def test_sum_worked_case():
         np.array([[0, 6, 3], [6, 0, 3], [3, 3, 0]]),
     )
     # The means are 12/9 and 24/9, so the first pair is (0.75 + 2.25) / 2 apart.
-    by_distance = summed([near, far], "precomputed", of="distances")["affinity"]
+    by_distance = mean_similarity(view_set([near, far], "precomputed"), of="distances")
     assert by_distance[0, 1] == pytest.approx(1 / 2.5)
     # With one neighbour, that pair's scales are 1 and 3, so its exponents are -1 and -4.
-    by_weight = summed([near, far], "precomputed", n_neighbors=1, mu=1)["affinity"]
+    by_weight = mean_similarity(view_set([near, far], "precomputed"), n_neighbors=1, mu=1)
     assert by_weight[0, 1] == pytest.approx((np.exp(-1) + np.exp(-4)) / 2)

@@ -6,8 +6,9 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
+from metricfuse import SimilarityNetworkFusion
 from metricfuse._core.errors import InputError
-from metricfuse.fusion.snf import RULES, SimilarityNetworkFusion, snf
+from metricfuse.fusion.registry import SNF_RULES as RULES
 
 
 def random_views(n, count):
@@ -54,7 +55,11 @@ def test_features_distances_and_similarities_agree(rule):
     views = random_views(40, 3)
     mixed = [views[0], cdist(views[1], views[1], "sqeuclidean"), affinities(views[2], 20)]
     before = [view.copy() for view in mixed]
-    fused = snf(mixed, ["sqeuclidean", "precomputed", "similarity"], rule=rule)["affinity"]
+    fused = (
+        SimilarityNetworkFusion(rule, metric=["sqeuclidean", "precomputed", "similarity"])
+        .fit(mixed)
+        .affinity_
+    )
     np.testing.assert_allclose(fused, slow_snf(views, rule, 20, 20), rtol=1e-4)
     for view, original in zip(mixed, before, strict=True):
         np.testing.assert_array_equal(view, original)
@@ -76,7 +81,7 @@ def test_identical_samples_an_outlier_and_an_isolated_sample(rule):
     graph[20], graph[:, 20] = 0, 0
     lists = (np.arange(40)[:, None] + [1, 2]) % 40
     metrics = ["euclidean", "similarity", "neighbors"]
-    fused = snf([features, graph, lists], metrics, rule=rule, n_neighbors=5)["affinity"]
+    fused = SimilarityNetworkFusion(rule, 5, metric=metrics).fit([features, graph, lists]).affinity_
     assert np.isfinite(fused).all()
     assert (fused.sum(axis=1) - fused.diagonal() > 0.01).all()
 
@@ -84,7 +89,7 @@ def test_identical_samples_an_outlier_and_an_isolated_sample(rule):
 def test_the_thread_count_changes_no_bit(monkeypatch):
     results = []
     for threads in (1, 3):
-        monkeypatch.setattr("metricfuse.fusion.exact.thread_count", lambda n=threads: n)
+        monkeypatch.setattr("metricfuse.fusion.crdp.exact.thread_count", lambda n=threads: n)
         results.append(SimilarityNetworkFusion().fit(random_views(70, 3)).affinity_)
     np.testing.assert_array_equal(*results)
 

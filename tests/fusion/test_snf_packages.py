@@ -12,7 +12,7 @@ from sklearn import datasets
 from sklearn.preprocessing import scale
 from sklearn.utils import check_array
 
-from metricfuse.fusion.snf import SimilarityNetworkFusion
+from metricfuse import SimilarityNetworkFusion
 
 DEFAULTS = {"metric": "sqeuclidean", "n_neighbors": 20, "mu": 0.5, "n_iter": 20}
 

@@ -65,7 +65,7 @@ def test_dense_and_sparse_arrays_come_back_with_their_ids(tmp_path):
     stored = store.load(tmp_path / "a.npz")
     assert stored.ids == ["007", "é"]
     assert (stored["thin"].toarray() == matrix).all()
-    assert stored.square("dense", ["é", "007"]).tolist() == [[0, 2], [1.5, 0]]
+    assert stored["dense"][::-1, ::-1].tolist() == [[0, 2], [1.5, 0]]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_image_files_are_decoded_on_demand_and_stored_without_labels(tmp_path):
     samples = [Sample("good", "cat", file.getvalue()), Sample("bad", "dog", b"no image")]
     save_samples(samples, tmp_path / "samples.npz", tmp_path / "labels.tsv")
     stored = store.load(tmp_path / "samples.npz")
-    assert set(stored.arrays) == {"encoded", "offsets"}
+    assert set(stored.arrays) == {"encoded", "offsets", "n_classes"}
     assert StoredImages(stored)[0].tolist() == [[255] * 3] * 2
     with pytest.raises(InputError, match="'bad' is not a readable image"):
         StoredImages(stored)[1]

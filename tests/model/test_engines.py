@@ -4,15 +4,12 @@ import numpy as np
 import pytest
 import yaml
 
-from metricfuse.auto import clusters
-from metricfuse.cluster import neighbor_graph, spectrum
-from metricfuse.fusion import engines
-from metricfuse.fusion.auto import method as fusion
+from metricfuse.cluster import stage
+from metricfuse.fusion import planning
+from metricfuse.fusion.auto import method
 from metricfuse.io.model import load_model
-from metricfuse.model import planning as searching
 from metricfuse.model import refits
-from metricfuse.neighbors import search as views
-from metricfuse.own import geometry
+from metricfuse.neighbors import search, walks
 
 SIZES = (500, 400, 300)
 
@@ -21,17 +18,22 @@ SIZES = (500, 400, 300)
 def large(monkeypatch):
     """Treats a thousand samples as many."""
     for module, name in [
-        (views, "MOST_SEARCHED_EXACTLY"),
-        (fusion, "MOST_SEARCHED_EXACTLY"),
+        (search, "MOST_SEARCHED_EXACTLY"),
+        (method, "MIN_REORDERED"),
+        (walks, "MIN_REORDERED"),
         (refits, "MOST_SAMPLES"),
-        (searching, "MOST_SAMPLES"),
-        (spectrum, "MOST_FOR_LANCZOS"),
-        (neighbor_graph, "MOST_FOR_LANCZOS"),
-        (clusters, "_MOST_FOR_RATIOS"),
+        (stage, "_MOST_FOR_RATIOS"),
     ]:
         monkeypatch.setattr(module, name, 800)
     monkeypatch.setattr(refits, "held_out_views", lambda *_: [])
-    monkeypatch.setattr(geometry, "_by_distance", None)  # No view may be searched twice.
+    searches, search_part = [], search.search_part
+
+    def counted(view, *arguments, **settings):
+        searches.append(view.name)
+        return search_part(view, *arguments, **settings)
+
+    monkeypatch.setattr(search, "search_part", counted)
+    return searches
 
 
 def pinned_engine(result):
@@ -47,6 +49,7 @@ def test_a_large_run_searches_by_index_and_can_be_queried(desk, large, method):
     tables[1] = tables[1].iloc[100:]
     options = ("--method", method, "--engine", "sparse")
     result = desk.fuse(tables, *options, report=method == "auto")
+    assert large == ["a", "b"], "no view may be searched twice"
     assert result.ari(classes) > 0.95
     assert result.precision(classes) > 0.97
     assert "The approximate search found about" in result.out
@@ -55,8 +58,8 @@ def test_a_large_run_searches_by_index_and_can_be_queried(desk, large, method):
 
     model = load_model(result.folder / "model.npz")
     view = model.views[0]
-    nearest = np.sort(np.linalg.norm(view.features - view.features[0], axis=1))
-    assert view.scales[0] == pytest.approx(nearest[1 : model.n_neighbors + 1].mean(), rel=0.01)
+    nearest = np.sort(np.linalg.norm(view.matrix - view.matrix[0], axis=1))
+    assert model.scales[0][0] == pytest.approx(nearest[1 : model.n_neighbors + 1].mean(), rel=0.01)
     new.to_csv("new_a.csv")
     placed = desk.run("query", "out", "new_a.csv", "-", out="placed").clusters
     assert np.mean([c == result.clusters[name[4:]] for name, c in placed.items()]) > 0.9
@@ -83,7 +86,7 @@ def test_the_engine_follows_the_free_memory_and_says_so(desk, monkeypatch, metho
     roomy = desk.fuse(tables, "--method", method)
     assert "The engine is exact" in roomy.err
     assert pinned_engine(roomy) == "exact"
-    monkeypatch.setattr(engines, "available_memory", lambda: 1000)
+    monkeypatch.setattr(planning, "available_memory", lambda: 1000)
     tight = desk.fuse(tables, "--method", method, out="tight")
     assert "The engine is sparse, as the exact one needs about" in tight.err
     assert pinned_engine(tight) == "sparse"

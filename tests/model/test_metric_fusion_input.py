@@ -4,11 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metricfuse import InputError
-from metricfuse.fusion.auto.method import fuse_views
-from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.views import View
-from metricfuse.model.metric_fusion import MetricFusion
+from metricfuse import InputError, MetricFusion
 
 X = np.random.default_rng(0).normal(size=(6, 3))
 TABLE = pd.DataFrame(X, list("abcdef"))
@@ -21,7 +17,7 @@ TABLE = pd.DataFrame(X, list("abcdef"))
         ({"n_clusters": 0}, "n_clusters must be"),
         ({"n_neighbors": 2.5}, "n_neighbors must be"),
         ({"n_resamples": -1}, "n_resamples must be"),
-        ({"random_state": None}, "random_state must be"),
+        ({"random_state": -1}, "random_state must be"),
         ({"engine": "fast"}, "engine must be"),
         ({"weights": [1]}, "weights must be 2 finite numbers"),
         ({"weights": [1, -1]}, "weights must be 2 finite numbers"),
@@ -42,10 +38,12 @@ def test_bad_settings(settings, message):
         (X, "list of matrices"),
         ([], "views is empty"),
         ([TABLE[:1]], "at least 2 samples"),
-        ([X, X[:4]], r"views\[1\] has 4 samples"),
-        ([TABLE, TABLE.rename(str.upper)], r"'a', .*views\[1\] \('A', .* no sample ID in common"),
-        ([TABLE, TABLE.rename({"b": "a"})], r"views\[1\]: repeated sample IDs: 'a'"),
-        ([TABLE, TABLE[2:] * np.nan], r"views\[1\]: sample 'c', column 0 holds nan"),
+        ([X, X[:4]], r"views\[1\] .* it has 4 and"),
+        ([TABLE, TABLE.rename(str.upper)], r"differ only in case.*'a', .* but 'A'"),
+        ([TABLE, TABLE.rename(lambda name: name * 2)], "no sample ID in common"),
+        ([TABLE, TABLE.rename({"b": "a"})], r"views\[1\]: .* these repeat: 'a'"),
+        ([TABLE, TABLE[2:] * [np.nan, 1, 1]], r"views\[1\]: sample 'c', column '0' holds nan"),
+        ([X, np.ma.masked_equal(X, X[2, 1])], r"views\[1\]: sample 2, column 1 holds nan"),
     ],
 )
 def test_bad_views(views, message):
@@ -53,21 +51,21 @@ def test_bad_views(views, message):
         MetricFusion().fit(views)
 
 
-@pytest.mark.parametrize(
-    ("rows", "n_samples", "message"),
-    [
-        ([0, 1, 2, 3, 4, 4], 6, "a different position"),
-        ([0, 1, 2, 3, 4, 6], 6, "from 0 to 5"),
-        ([0, 1, 2], 6, "each of its 6 rows"),
-        ([0, 1, 2, 3, 4, 6], 7, "sample 5 is in no view"),
-    ],
-)
-def test_bad_positions(rows, n_samples, message):
-    with pytest.raises(InputError, match=message):
-        fuse_views([PartialView(View(X, "euclidean"), np.array(rows))], n_samples)
-
-
 def test_an_exact_fusion_that_cannot_fit_is_refused_at_once():
     lists = np.roll(np.arange(400_000), 1)[:, None]
     with pytest.raises(InputError, match="the sparse engine needs far less"):
         MetricFusion(metric="neighbors", engine="exact").fit([lists])
+
+
+def test_a_seed_of_none_draws_one():
+    assert MetricFusion(2, random_state=None).fit([X, X]).n_clusters_ == 2
+
+
+def test_anndata_is_a_view_and_not_a_list_of_them():
+    anndata = pytest.importorskip("anndata", reason="needs the extra `formats`")
+    cells = anndata.AnnData(TABLE.add_prefix("gene"))
+    fitted = MetricFusion(2).fit([cells, TABLE[::-1]])
+    assert fitted.sample_ids_ == list("abcdef")
+    np.testing.assert_array_equal(fitted.affinity_, MetricFusion(2).fit([TABLE] * 2).affinity_)
+    with pytest.raises(InputError, match="list of matrices"):
+        MetricFusion().fit(cells)

@@ -6,8 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.exceptions import NotFittedError
 
-from metricfuse import InputError
-from metricfuse.model.metric_fusion import MetricFusion
+from metricfuse import InputError, MetricFusion
 
 
 @pytest.fixture(scope="module")
@@ -94,10 +93,13 @@ def test_later_changes_to_the_fitted_arrays_do_not_matter(split):
         (lambda v: [None] * 3, "at least one view"),
         (lambda v: v[0], "list of matrices"),
         (lambda v: [v[0], v[1][:, :4], v[2]], r"views\[1\]: it has 4 features, and 10 were"),
-        (lambda v: [v[0], v[1][:5], None], r"different numbers of new samples: \[40, 5\]"),
-        (lambda v: [v[0] * np.nan, None, None], r"views\[0\]: sample 0, .* must be finite"),
-        (lambda v: [pd.DataFrame(v[0]), None, None], "lacks 10 of the fitted columns: 'f0'"),
-        (lambda v: [pd.DataFrame(v[0], ["a"] * 40), None, None], "repeated sample IDs: 'a'"),
+        (lambda v: [v[0], v[1][:5], None], r"it has 5 and views\[0\] has 40"),
+        (
+            lambda v: [v[0] * [np.nan, *[1] * 9], None, None],
+            r"views\[0\]: sample 0, .* must be finite",
+        ),
+        (lambda v: [pd.DataFrame(v[0]), None, None], "lacks 10 of the fitted features: 'f0'"),
+        (lambda v: [pd.DataFrame(v[0], ["a"] * 40), None, None], "these repeat: 'a'"),
     ],
 )
 def test_bad_new_features_are_refused(change, message, model, split):
@@ -110,7 +112,7 @@ def test_bad_new_features_are_refused(change, message, model, split):
     [
         ([np.ones((2, 7)), None], "one column for each of its 160 fitted samples, and has 7"),
         ([-np.ones((2, 160)), None], "cannot be negative"),
-        ([None, np.array([[3, 160]])], "positions from 0 to 159"),
+        ([None, np.array([[3, 160]])], "positions run from 0 to 159"),
         ([None, [[1, 2], [3]]], "pad them with -1"),
     ],
 )

@@ -5,11 +5,11 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from metricfuse.graph.views import View
+from metricfuse.data.view import View
 from metricfuse.neighbors import approximate
 from metricfuse.neighbors import search as views
 from metricfuse.neighbors.locality import local_order
-from metricfuse.neighbors.search import merged_parts, search_part, searched
+from metricfuse.neighbors.search import merged_parts, search, search_part
 
 
 @pytest.fixture
@@ -32,9 +32,12 @@ def true_recall(lists, distances):
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine"])
 def test_exact_lists_keep_their_distances(metric):
     features = sheet(300)
-    listed, distances = searched(View(features, metric), 30), cdist(features, features, metric)
+    listed, distances = (
+        search(View.by_metric(features, metric), 30),
+        cdist(features, features, metric),
+    )
     assert listed.recall is None
-    np.testing.assert_array_equal(listed.matrix, distances.argsort(axis=1)[:, 1:31])
+    np.testing.assert_array_equal(listed.positions, distances.argsort(axis=1)[:, 1:31])
     np.testing.assert_allclose(listed.values, np.sort(distances)[:, 1:31], rtol=1e-5)
 
 
@@ -42,10 +45,13 @@ def test_exact_lists_keep_their_distances(metric):
 @pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
 def test_the_index_finds_what_it_says(indexed, metric, stored):
     features = sheet()
-    listed, distances = searched(View(stored(features), metric), 30), cdist(*[features] * 2, metric)
+    listed, distances = (
+        search(View.by_metric(stored(features), metric), 30),
+        cdist(*[features] * 2, metric),
+    )
     assert approximate.WANTED_RECALL <= listed.recall < 1
-    assert true_recall(listed.matrix, distances) == pytest.approx(listed.recall, abs=0.01)
-    expected = np.take_along_axis(distances, listed.matrix, axis=1)
+    assert true_recall(listed.positions, distances) == pytest.approx(listed.recall, abs=0.01)
+    expected = np.take_along_axis(distances, listed.positions, axis=1)
     np.testing.assert_allclose(listed.values, expected, rtol=1e-3)
     assert (np.diff(listed.values) >= 0).all()
 
@@ -53,29 +59,33 @@ def test_the_index_finds_what_it_says(indexed, metric, stored):
 @pytest.mark.parametrize(("scale", "offset"), [(1e-60, 0), (1e60, 0), (1, 1e9)])
 def test_the_index_ignores_units_and_offsets(indexed, scale, offset):
     features = sheet(1000)
-    listed, distances = searched(View(scale * features + offset, "l2"), 10), cdist(*[features] * 2)
-    assert true_recall(listed.matrix, distances) > 0.97
-    expected = scale * np.take_along_axis(distances, listed.matrix, axis=1)
+    listed, distances = (
+        search(View.by_metric(scale * features + offset, "l2"), 10),
+        cdist(*[features] * 2),
+    )
+    assert true_recall(listed.positions, distances) > 0.97
+    expected = scale * np.take_along_axis(distances, listed.positions, axis=1)
     np.testing.assert_allclose(listed.values.astype(float) * listed.unit, expected, rtol=1e-4)
 
 
 def test_one_wild_value_spoils_no_other_list(indexed):
     features = sheet(1000)
     features[0, 0] = 1e30
-    lists = searched(View(features, "euclidean"), 10).matrix[1:] - 1
+    lists = search(View.by_metric(features, "euclidean"), 10).positions[1:] - 1
     assert true_recall(lists, cdist(features[1:], features[1:])) > 0.97
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
 def test_parts_threads_and_order_change_nothing(indexed, monkeypatch, metric):
-    monkeypatch.setattr("metricfuse.search.exact._ENTRIES_PER_BLOCK", 2**20)
+    monkeypatch.setattr("metricfuse.neighbors.exact._ENTRIES_PER_BLOCK", 2**20)
     features = sheet(2500)
-    whole = searched(View(features, metric))
+    whole = search(View.by_metric(features, metric))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     order = np.random.default_rng(0).permutation(len(features))
+    view = View(features[order], metric=metric)
     # More parts than the index has blocks leaves one empty.
-    again = merged_parts([search_part(View(features[order], metric), part, 4) for part in range(4)])
-    np.testing.assert_array_equal(order[again.matrix], whole.matrix[order])
+    again = merged_parts(view, [search_part(view, part, 4) for part in range(4)])
+    np.testing.assert_array_equal(order[again.positions], whole.positions[order])
     np.testing.assert_array_equal(again.values, whole.values[order])
     assert again.recall == whole.recall
 
@@ -83,7 +93,7 @@ def test_parts_threads_and_order_change_nothing(indexed, monkeypatch, metric):
 def test_a_crowd_of_identical_samples_makes_no_hubs(indexed):
     features = sheet(2000)
     features[:1200] = 9
-    lists = searched(View(features, "euclidean"), 20).matrix
+    lists = search(View.by_metric(features, "euclidean"), 20).positions
     assert lists[:1200].min() >= 0
     assert lists[:1200].max() < 1200
     assert (lists != np.arange(2000)[:, None]).all()
@@ -91,8 +101,8 @@ def test_a_crowd_of_identical_samples_makes_no_hubs(indexed):
 
 
 def test_a_constant_view_lists_nobody(indexed):
-    listed = searched(View(np.ones((1000, 3)), "euclidean"))
-    assert (listed.matrix == -1).all()
+    listed = search(View.by_metric(np.ones((1000, 3)), "euclidean"))
+    assert (listed.positions == -1).all()
     assert not listed.values.any()
 
 
@@ -100,13 +110,17 @@ def test_a_search_that_misses_much_says_so(indexed, monkeypatch):
     monkeypatch.setattr(approximate, "MOST_CANDIDATES", 200)
     noise = np.random.default_rng(0).normal(size=(3000, 100))
     with pytest.warns(UserWarning, match="found only about"):
-        listed = searched(View(noise, "euclidean"), 20)
-    assert true_recall(listed.matrix, cdist(noise, noise)) == pytest.approx(listed.recall, abs=0.04)
-    assert searched(View(noise, "euclidean"), 20, exact=True).recall is None
+        listed = search(View.by_metric(noise, "euclidean"), 20)
+    assert true_recall(listed.positions, cdist(noise, noise)) == pytest.approx(
+        listed.recall, abs=0.04
+    )
+    assert search(View.by_metric(noise, "euclidean"), 20, exact=True).recall is None
 
 
 def test_a_local_order_brings_neighbours_together():
-    lists = searched(View(np.random.default_rng(0).random((2000, 2)), "euclidean"), 10).matrix
+    lists = search(
+        View.by_metric(np.random.default_rng(0).random((2000, 2)), "euclidean"), 10
+    ).positions
     order = local_order(lists)
     places = np.argsort(order)
     assert sorted(order) == list(range(2000))

@@ -10,12 +10,13 @@ import pytest
 from PIL import Image
 from sklearn.neighbors import NearestNeighbors
 
-from metricfuse.io.model import FittedView, Model
-from metricfuse.model.diagnostics import Evidence
-from metricfuse.neighbors.agreement import cluster_support, overlap
-from metricfuse.own.neighbors import Neighbors
+from metricfuse.data.graph import NeighborGraph
+from metricfuse.io.model import Model
+from metricfuse.model.diagnostics import Diagnostics
+from metricfuse.neighbors.agreement import agreement, cluster_support, share_found
 from metricfuse.report.fusion import write_report
 from metricfuse.report.layout import landmark_graph, layout
+from view_sets import view_set
 
 ODD = ["<script>alert(1)</script>", "=1+1", "</script><img src=x>", "{{ 7 * 7 }}", "__proto__"]
 
@@ -118,10 +119,13 @@ def test_agreement_and_support_are_zero_by_chance_and_one_at_best():
     random = np.random.default_rng(0)
     classes = np.arange(400) % 4
     grouped, unrelated = (grouped_lists(c, 20, random) for c in (classes, classes * 0))
-    assert overlap(grouped, grouped).above_chance == 1
-    assert overlap(grouped, unrelated).above_chance == pytest.approx(0, abs=0.01)
+    assert agreement([grouped, grouped]).correlations[0, 1] == pytest.approx(1)
+    assert share_found(grouped, grouped) == 1
+    assert agreement([grouped, unrelated]).correlations[0, 1] == pytest.approx(0, abs=0.01)
+    assert share_found(grouped, unrelated) == pytest.approx(0, abs=0.01)
     half = np.where(np.arange(400)[:, None] < 200, grouped, -1)
-    assert overlap(grouped, half).above_chance == 1
+    assert agreement([grouped, half]).correlations[0, 1] == pytest.approx(1)
+    assert share_found(grouped, half) == 1
     assert cluster_support(grouped, classes).tolist() == [1] * 4
     assert cluster_support(unrelated, classes) == pytest.approx(0, abs=0.06)
 
@@ -141,17 +145,11 @@ def test_the_report_of_100_000_samples_stays_small(tmp_path):
     n, random = 100_000, np.random.default_rng(0)
     classes = np.arange(n) % 10
     fused, *alone = (grouped_lists(classes, 50, random) for _ in range(3))
-    views = [
-        FittedView(
-            name, 0, 0, None, "neighbors", True, *[None] * 3, 0.5, np.arange(n), None, None, {}
-        )
-        for name in "ab"
-    ]
-    ids = [f"sample_{number}" for number in range(n)]
+    graph = NeighborGraph(fused, np.ones(fused.shape, np.float32))
     model = Model(
-        ids, ["a"], views, Neighbors.from_ranks(fused, 20), classes, "crdp", 20, 0.36, 20, None
+        view_set(alone, "neighbors"), np.full(2, 0.5), [None] * 2, graph, classes, 20, "crdp"
     )
-    evidence = Evidence(
+    evidence = Diagnostics(
         np.array(alone),
         {"seed": 0, "n_neighbors": 20},
         [],
@@ -166,6 +164,6 @@ def test_the_report_of_100_000_samples_stays_small(tmp_path):
         [],
         None,
     )
-    write_report(tmp_path / "report.html", model, evidence, None)
+    write_report(tmp_path / "report.html", model, evidence, None, [], "")
     assert (tmp_path / "report.html").stat().st_size < 2.5e6
     assert "hold 3,000 random samples" in words((tmp_path / "report.html").read_text())

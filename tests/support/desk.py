@@ -1,3 +1,4 @@
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -6,8 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from metricfuse.cli import commands, main
+from metricfuse.cli import main
 from metricfuse.io.tables import read_table
+from metricfuse.report import fusion
 
 
 @dataclass
@@ -82,11 +84,15 @@ class Desk:
             table.to_csv(file)
         return files
 
-    def run(self, *arguments, out="out", report=False):
+    @contextmanager
+    def no_report(self):
         """Drawing the report takes most of a small run's time, so it is left to its own tests."""
         with self.monkeypatch.context() as patch:
-            if not report:
-                patch.setattr(commands, "write_report", _blank_report)
+            patch.setattr(fusion, "write_report", _blank_report)
+            yield
+
+    def run(self, *arguments, out="out", report=False):
+        with nullcontext() if report else self.no_report():
             main([*map(str, arguments), "--out", out])
         return Result(Path(out), *self.capsys.readouterr())
 
@@ -105,7 +111,6 @@ class Desk:
 
 def _blank_report(path, *_):
     path.write_text('<meta name="generator" content="metricfuse">')
-    return []
 
 
 @pytest.fixture

@@ -8,15 +8,14 @@ import yaml
 
 from metricfuse import InputError
 from metricfuse.experiments import catalog
-from metricfuse.experiments.readers import READERS
+from metricfuse.experiments.plan import Plan
+from metricfuse.features.registry import DESCRIPTORS
 from metricfuse.io.tables import read_table
 from metricfuse.workflow import fingerprint
-from metricfuse.workflow.plan import Plan
 from metricfuse.workflow.schema import validate_config
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
-DEFINITIONS = yaml.safe_load(SCHEMA.read_text())["$defs"]
 
 
 def planned(key=None, value=None):
@@ -116,26 +115,17 @@ def test_features_are_split_by_the_number_of_samples_and_their_cost():
     assert "mnist_all/features/hog" not in sliced.scattered_features
 
 
-def test_the_schema_and_the_library_know_the_same_names():
-    dataset = DEFINITIONS["dataset"]["properties"]
-    descriptors = dataset["features"]["additionalProperties"]["properties"]["descriptor"]["enum"]
-    methods = DEFINITIONS["runs"]["items"]["properties"]["methods"]["items"]["enum"]
-    measures = DEFINITIONS["experiment"]["properties"]["measures"]["items"]["enum"]
-    assert set(dataset["reader"]["enum"]) == set(READERS)
-    assert set(descriptors) == set(catalog.DESCRIPTORS) == set(catalog.SECONDS_PER_IMAGE)
-    assert set(methods) == set(catalog.METHODS) == set(catalog.METHOD_TITLES)
-    assert set(methods) == set(DEFINITIONS["methods"]["properties"])
-    assert set(measures) == set(catalog.MEASURE_TITLES)
-    for name, function in catalog.DESCRIPTORS.items():
-        allowed = set(DEFINITIONS["descriptors"]["properties"][name]["properties"])
-        taken = set(signature(resolve_name(function)).parameters)
-        assert allowed - taken == {"descriptor", "blocks"}
-        assert ("codebook" in taken) == ("seed" in taken) == (name in catalog.WORD_SETTINGS)
-    for name, function in (catalog.PROJECTIONS | catalog.CLUSTERERS).items():
-        allowed = set(DEFINITIONS["methods"]["properties"][name].get("properties", ()))
-        taken = set(signature(resolve_name(function)).parameters)
-        assert allowed == taken - {"features", "n_clusters", "seed", "new"}
-        assert ("new" in taken) == (name in catalog.PLACING_METHODS)
+def test_the_registries_list_the_settings_that_their_functions_take():
+    def taken(entry):
+        return set(signature(resolve_name(entry.function)).parameters)
+
+    for descriptor in DESCRIPTORS.values():
+        assert descriptor.settings.keys() <= taken(descriptor)
+        assert ("codebook" in taken(descriptor)) == (descriptor.words is not None)
+    for method in catalog.METHODS.values():
+        given = {"views", "features", "n_clusters", "seed", "new", "top"}
+        assert method.settings.keys() == taken(method) - given
+        assert ("new" in taken(method)) == getattr(method, "places_new", False)
 
 
 def test_every_published_figure_has_a_run_to_stand_beside():
@@ -160,12 +150,14 @@ def test_a_fingerprint_follows_the_code_that_a_job_uses(tmp_path, monkeypatch):
         scripts = ROOT / "workflow/scripts"
         return (
             fingerprint.fingerprint(scripts / "compute_distances.py"),
-            fingerprint.fingerprint(scripts / "fuse.py", catalog.FUSIONS["crdp"]),
+            fingerprint.fingerprint(scripts / "fuse.py", catalog.METHODS["crdp"].function),
         )
 
-    distances, fusion = fingerprints("cli.py")
+    distances, fusion = fingerprints("cli/entry.py")
     assert fingerprints("report/plots.py") == (distances, fusion)
-    after = fingerprints("fusion/kernels.py")
+    assert fingerprints("fusion/snf.py") == (distances, fusion)
+    assert fingerprints("distances/cosine.py")[1] != fusion
+    after = fingerprints("fusion/crdp/kernels.py")
     assert after[0] == distances
     assert after[1] != fusion
     assert fingerprints("distances/kernels.py")[0] != distances

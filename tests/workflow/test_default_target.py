@@ -77,7 +77,7 @@ def test_the_workflow_computes_what_the_library_does(folder):
     run = folder / f"results/digits/runs/crdp/{FUSED}/standard"
     stored = store.load(run / "affinity.npz")
     np.testing.assert_allclose(stored["affinity"], affinity, rtol=1e-5)
-    first = read_table(run / "neighbors.tsv")[0]
+    first = next(row for row in read_table(run / "neighbors.tsv") if row["id"] == stored.ids[0])
     assert (first["id"], first["neighbor"]) == (
         stored.ids[0],
         stored.ids[affinity[0, 1:].argmax() + 1],

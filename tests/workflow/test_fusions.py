@@ -14,11 +14,9 @@ from metricfuse.model.job import FusionJob, Source
 from metricfuse.workflow.fusions import fusion_targets
 from running import ROOT, metricfuse_run, planned_jobs
 
-SCHEMA = ROOT / "workflow/schemas/fusion.schema.yaml"
-
 
 def targets(config, taken=()):
-    return fusion_targets({"seed": 0} | config, SCHEMA, taken)
+    return fusion_targets({"seed": 0} | config, taken)
 
 
 def test_the_tutorial_runs_and_its_config_repeats_the_run(desk, capsys):
@@ -54,11 +52,11 @@ def test_the_saved_config_holds_every_setting(desk):
     (target,) = targets(yaml.safe_load(Path("out/config.yaml").read_text())).values()
     assert target.job == FusionJob(
         (
-            Source(str(Path.cwd() / "a.csv"), "features", "l1", "none"),
-            Source(str(Path.cwd() / "b.csv"), "features", "euclidean", "zscore", "columns"),
+            Source("../a.csv", "features", "l1", "none"),
+            Source("../b.csv", "features", "euclidean", "zscore", "columns"),
         ),
         method="snf",
-        n_neighbors=9,
+        settings={"n_neighbors": 9, "rule": "half-diagonal"},
         top=7,
         impute=True,
         seed=5,
@@ -70,7 +68,7 @@ def test_init_writes_a_config_whose_comments_are_the_defaults(desk, capsys):
     assert "cd 'my study'" in capsys.readouterr().out
     text = Path("my study/config.yaml").read_text()
     uncommented = re.sub(r"(?m)^( +)# ([a-z_]+: )", r"\1\2", text)
-    assert len(yaml.safe_load(uncommented)["fusions"]["my_data"]) == 11
+    assert len(yaml.safe_load(uncommented)["fusions"]["my_data"]) == 13
     for config in (text, uncommented):
         job = targets(yaml.safe_load(config))["my_data"].job
         assert job == FusionJob((Source("first.csv"), Source("second.csv")))
@@ -80,8 +78,8 @@ def test_init_writes_a_config_whose_comments_are_the_defaults(desk, capsys):
 
 
 def test_odd_file_names_stay_names_and_only_the_report_reads_labels(desk):
-    tables, classes = desk.groups()
-    files = desk.write(tables, ["a {x}", "it's; $(touch b)"])
+    tables, classes = desk.groups(widths=(3, 3, 3))
+    files = desk.write(tables, ["a {x}", "it's; $(touch b)", "a<v2>"])
     classes.to_csv("labels.csv")
     entry = {"views": files, "labels": "labels.csv"}
     Path("config.yaml").write_text(yaml.safe_dump({"fusions": {"mine": entry}}))
@@ -108,7 +106,7 @@ def test_changes_that_snakemake_cannot_see_are_noticed(desk, changed):
         ({"views": ["a"], "cluster": 3}, "did you mean 'clusters'"),
         ({"views": [{"file": "a", "metrc": "l1"}]}, "views.0: unknown key 'metrc'"),
         ({"views": [{"file": "a", "metric": ["l1", "cos"]}]}, "'cos' is not allowed"),
-        ({"views": ["a"], "method": "magic"}, "'magic' is not one of"),
+        ({"views": ["a"], "method": "magic"}, "unknown method 'magic'"),
         ({"views": ["a"], "clusters": 2.5}, "clusters: 2.5 is not of type 'integer'"),
         ({"views": ["a"], "method": "snf", "engine": "sparse"}, "mine: snf has no sparse engine"),
         ({"views": []}, "mine.views"),

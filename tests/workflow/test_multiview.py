@@ -1,6 +1,7 @@
 """The target multiview on a slice of its real data."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
@@ -48,11 +49,12 @@ def test_shuffled_views_harm_crdp_and_are_named_by_auto(folder):
     assert ["agrees with no other" in row["line"] for row in weights] == [False, False, True, True]
 
 
-def test_the_workflow_clusters_as_the_estimator_does(folder):
-    dataset = folder / "results/datasets/breast-tcga/distances"
-    views = [store.load(dataset / f"{view}.npz")["distances"] for view in ("mrna", "protein")]
-    model = MetricFusion(3, "precomputed", n_resamples=0).fit(views)
+def test_the_workflow_clusters_as_the_estimator_does(folder, mirror):
     run = folder / "results/breast-tcga/runs/auto/mrna+protein/standard"
+    ids = store.load(run / "affinity.npz").ids
+    files = (mirror / f"breast-tcga/{view}.csv" for view in ("mrna", "protein"))
+    views = [pd.read_csv(file, index_col=0).loc[ids] for file in files]
+    model = MetricFusion(3, "auto", scaling="auto", n_resamples=0).fit(views)
     np.testing.assert_allclose(store.load(run / "affinity.npz")["affinity"], model.affinity_)
     assert store.load(run / "clusters.npz")["clusters"][0].tolist() == model.labels_.tolist()
 

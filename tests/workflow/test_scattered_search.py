@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +19,12 @@ from scipy.spatial.distance import cdist
 from metricfuse._core import memory
 from metricfuse._core.arrays import dense
 from metricfuse._core.errors import InputError
-from metricfuse.model import planning as searching
+from metricfuse.io.views import load_one_view, load_views, save_views
 from metricfuse.model import refits
-from metricfuse.model.diagnostics import load_evidence
+from metricfuse.model.diagnostics import load_diagnostics
 from metricfuse.model.job import FusionJob, Source
-from metricfuse.model.loading import load_views
-from metricfuse.own.prepared import load_one_view, load_prepared, save_prepared
+from metricfuse.model.loading import load_job
+from metricfuse.model.run import plan_job
 from metricfuse.workflow.estimates import estimated_workload
 from metricfuse.workflow.fusions import Files
 from metricfuse.workflow.workload import Work, Workload
@@ -53,7 +52,7 @@ def test_a_scattered_search_survives_a_kill_and_gives_the_tables_of_one_process(
     entry = {"views": views, "engine": "sparse", "clusters": 2, "seed": 3}
     job = FusionJob.from_entry(entry)
     with pytest.warns(UserWarning, match="takes no metric"):
-        workload = estimated_workload(load_views(job, print), job)
+        workload = estimated_workload(load_job(job, print), job)
     seconds = 0.99 * workload.searches["0"].core_seconds
     config = {"fusions": {"mine": entry}, "search_block_seconds": seconds}
     Path("config.yaml").write_text(yaml.safe_dump(config))
@@ -69,7 +68,7 @@ def test_a_scattered_search_survives_a_kill_and_gives_the_tables_of_one_process(
     desk.run("fuse", "a.csv", "b.csv", "c.csv", *options.split())
     for name in TABLES:
         assert Path("results/mine", name).read_bytes() == Path("out", name).read_bytes(), name
-    evidence = load_evidence(Path("results/mine/evidence.npz"))
+    evidence = load_diagnostics(Path("results/mine/evidence.npz"))
     assert any("takes no metric" in warning for warning in evidence.warnings)
     assert any("lack the view b" in note for note in evidence.notes)
 
@@ -101,36 +100,36 @@ def test_prepared_views_of_every_kind_come_back_as_they_were(desk):
         (*sources, Source("distances.npy", metric="l1"), Source("lists.npy", "neighbors"))
     )
     with pytest.warns(UserWarning, match="takes no metric"):
-        loaded = load_views(job, print)
-    save_prepared(loaded, Path("prepared.npz"))
-    back = load_prepared(Path("prepared.npz"))
+        loaded = load_job(job, print)
+    save_views(loaded, Path("prepared.npz"))
+    back = load_views(Path("prepared.npz"))
 
     assert (back.ids, back.notes, back.warnings) == (loaded.ids, loaded.notes, loaded.warnings)
-    assert (back.images(), back.pinned(job)) == (loaded.images(), loaded.pinned(job))
-    for number, pair in enumerate(zip(back.views, loaded.views, strict=True)):
-        fitted = [vars(view.fitted(1, None)) | {"features": None} for view in pair]
-        np.testing.assert_equal(*fitted)
-        ours, theirs = (view.partial for view in pair)
-        assert ours.is_euclidean == theirs.is_euclidean
-        for view in (ours.view, load_one_view(Path("prepared.npz"), number)):
-            assert (view.metric, type(view.matrix)) == (
-                theirs.view.metric,
-                type(theirs.view.matrix),
-            )
-            np.testing.assert_array_equal(
-                dense(view.matrix), dense(theirs.view.matrix), strict=True
-            )
+    for number, (ours, theirs) in enumerate(zip(back, loaded, strict=True)):
+        np.testing.assert_equal(facts_of(ours), facts_of(theirs))
+        for view in (ours, load_one_view("prepared.npz", number)):
+            assert (view.metric, type(view.matrix)) == (theirs.metric, type(theirs.matrix))
+            np.testing.assert_array_equal(dense(view.matrix), dense(theirs.matrix), strict=True)
+
+
+def facts_of(view):
+    preparation = view.preparation and view.preparation.arrays()
+    return vars(view) | {
+        "matrix": dense(view.matrix),
+        "preparation": preparation,
+        "notes": list(view.notes),
+    }
 
 
 def test_the_workload_follows_the_samples_and_not_the_size_of_the_file(desk, monkeypatch):
     np.save("a.npy", np.random.default_rng(0).normal(size=(40_000, 2)))
     job = FusionJob((Source("a.npy"),), method="snf")
-    loaded = load_views(job, print)
+    loaded = load_job(job, print)
     workload = estimated_workload(loaded, job)
     assert Files([Path("a.npy")]).reading_work().mem_mb < 1100
-    needed = searching.bytes_needed(loaded, replace(job, engine="exact"))
+    needed = plan_job(loaded, job, check_memory=False).peak_bytes(loaded)
     assert workload.fusion.mem_mb * 1e6 > needed > 4 * 40_000**2
-    assert (workload.engine, workload.blocks(1), workload.fusion.threads) == ("exact", {}, 8)
+    assert (workload.engine, workload.fusion.threads) == ("exact", 8)
 
     linear = estimated_workload(loaded, FusionJob(job.views))
     assert linear.engine == "sparse"

@@ -8,7 +8,9 @@ PARTS = "results/benchmark/parts"
 INPUTS = "results/benchmark/inputs/{data}_{samples}"
 PEER_FITS = {"snfpy": "snfpy:fit", "snf2": "snf2:fit", "scipy": "plain_scipy:fit"}
 OUR_FITS = {method: f"ours:{method}" for method in ("crdp", "snf", "crdp_sparse")}
-FITS = {name: f"metricfuse.workflow.benchmark.{fit}" for name, fit in (PEER_FITS | OUR_FITS).items()}
+FITS = {
+    name: f"metricfuse.workflow.benchmark.{fit}" for name, fit in (PEER_FITS | OUR_FITS).items()
+}
 SEARCHES = ("ours", "hnsw", "pynndescent")
 MNIST = plan.datasets["mnist_all"]
 

@@ -4,9 +4,11 @@ from importlib.resources import files
 from pathlib import Path
 
 from metricfuse._core.errors import InputError
-from metricfuse.experiments import catalog
+from metricfuse.experiments.datasets import VECTOR_DISTANCES
+from metricfuse.features.registry import DESCRIPTORS, LEARN_WORDS, MATCHERS
+from metricfuse.workflow.fusions import Files, fusion_targets
 from metricfuse.workflow.fingerprint import content_hash, fingerprint
-from metricfuse.workflow.plan import Plan
+from metricfuse.experiments.plan import Plan
 from metricfuse.workflow.resources import minutes
 from metricfuse.workflow.schema import validate_config
 from metricfuse.workflow.terminal import scores_text, table_text
@@ -36,6 +38,13 @@ DATASET = "results/datasets/{dataset}"
 DATASET_LOG = "results/logs/datasets/{dataset}"
 RUN = "results/{experiment}/runs/{method}/{views}/{variant}"
 RUN_LOG = "results/logs/{experiment}/{method}/{views}/{variant}"
+FUSIONS = plan.methods(lambda run: run.is_fusion)
+CLUSTERERS = plan.methods(lambda run: run.gives_clusters)
+PROJECTIONS = plan.methods(lambda run: not run.is_fusion) - CLUSTERERS
+# The experiments that cluster and list neighbours as `metricfuse fuse` does.
+AS_FUSE = {name for name, entry in plan.experiments.items() if entry.clustering == "fuse"}
+DESCRIBE = [descriptor.function for descriptor in DESCRIPTORS.values()] + list(MATCHERS.values())
+TOP = 20
 
 
 def one_of(names):
@@ -58,6 +67,22 @@ wildcard_constraints:
 def code(script, *functions):
     """A param that changes with the library code behind a script."""
     return fingerprint(ROOT / f"workflow/scripts/{script}.py", *functions)
+
+
+def run_inputs(wildcards):
+    run = plan.run(wildcards)
+    return {"views": run.view_files, "samples": run.dataset.samples_file}
+
+
+def samples_file(wildcards):
+    return plan.dataset(wildcards).samples_file
+
+
+def fusion_memory(wildcards, attempt):
+    """The method's own estimate, and each view as it was stored and as it is filled in."""
+    run = plan.run(wildcards)
+    n_views = len(run.views) * (1 + run.shuffled)
+    return attempt * run.dataset.mem_mb(run.definition.peak_matrices(n_views) / 2 + 1.5 * n_views)
 
 
 def threads_above(n_samples):

@@ -46,10 +46,10 @@ rule learn_words:
     resources:
         mem_mb=lambda w, input, attempt: attempt * (2000 + round(input.size_mb)),
     params:
-        function=catalog.LEARN_WORDS,
+        function=LEARN_WORDS,
         settings=lambda w: plan.features(w).word_settings,
         seed=config["seed"],
-        code=code("learn_words", catalog.LEARN_WORDS),
+        code=code("learn_words", LEARN_WORDS),
     script:
         "../scripts/learn_words.py"
 

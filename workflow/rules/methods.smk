@@ -1,23 +1,22 @@
 rule fuse:
     input:
-        lambda w: plan.run(w).view_files,
+        unpack(run_inputs),
     output:
-        f"{RUN}/affinity.npz",
+        affinity=f"{RUN}/affinity.npz",
+        graph=f"{RUN}/graph.npz",
     log:
         f"{RUN_LOG}/fuse.log",
     wildcard_constraints:
-        method=one_of(catalog.FUSIONS),
+        method=one_of(FUSIONS),
         variant="[^/=]+",
     conda:
         "../../envs/metricfuse.yaml"
     threads: threads_above(4000)
     resources:
-        mem_mb=lambda w, attempt: matrix_memory(2 + 1.5 * len(plan.run(w).views))(w, attempt),
+        mem_mb=fusion_memory,
     params:
-        function=lambda w: plan.run(w).function,
-        settings=lambda w: plan.run(w).settings,
-        table=lambda w: catalog.TABLE_READ_BY.get(w.method, ""),
-        damage=lambda w: {"shuffled": plan.run(w).shuffled, "missing": plan.run(w).missing},
+        run=lambda w: plan.run(w).fusion,
+        top=TOP,
         seed=config["seed"],
         code=lambda w: code("fuse", plan.run(w).function),
     script:
@@ -27,28 +26,29 @@ rule fuse:
 # A sweep keeps the score at each point, and not the matrix.
 use rule fuse as fuse_for_sweep with:
     output:
-        temp(f"{RUN}/affinity.npz"),
+        affinity=temp(f"{RUN}/affinity.npz"),
+        graph=temp(f"{RUN}/graph.npz"),
     wildcard_constraints:
-        method=one_of(catalog.FUSIONS),
+        method=one_of(FUSIONS),
         variant="[^/=]+=[^/]+",
 
 
 rule embed_graph:
     input:
         f"{RUN}/affinity.npz",
+        samples=samples_file,
     output:
         f"{RUN}/embedding.npz",
     log:
         f"{RUN_LOG}/embed_graph.log",
     wildcard_constraints:
-        method=one_of(catalog.FUSIONS),
+        method=one_of(FUSIONS),
     conda:
         "../../envs/metricfuse.yaml"
     threads: threads_above(4000)
     resources:
         mem_mb=matrix_memory(3),
     params:
-        n_clusters=lambda w: plan.dataset(w).n_classes,
         seed=config["seed"],
         code=code("embed_graph"),
     script:
@@ -58,12 +58,13 @@ rule embed_graph:
 rule project:
     input:
         lambda w: plan.dataset(w).features_file(w.views),
+        samples=samples_file,
     output:
         f"{RUN}/embedding.npz",
     log:
         f"{RUN_LOG}/project.log",
     wildcard_constraints:
-        method=one_of(catalog.PROJECTIONS),
+        method=one_of(PROJECTIONS),
     conda:
         "../../envs/metricfuse.yaml"
     threads: threads_above(10_000)
@@ -72,7 +73,6 @@ rule project:
     params:
         function=lambda w: plan.run(w).function,
         settings=lambda w: plan.run(w).settings,
-        n_clusters=lambda w: plan.dataset(w).n_classes,
         held_back=lambda w: plan.run(w).held_back,
         seed=config["seed"],
         code=lambda w: code("project", plan.run(w).function),
@@ -90,29 +90,29 @@ use rule compute_distances as projected_distances with:
     resources:
         mem_mb=matrix_memory(2),
     params:
-        function=catalog.VECTOR_DISTANCES,
+        function=VECTOR_DISTANCES,
         settings={"metric": "euclidean"},
         block=(0, 1),
-        code=code("compute_distances", catalog.VECTOR_DISTANCES),
+        code=code("compute_distances", VECTOR_DISTANCES),
 
 
 rule kmeans:
     input:
         f"{RUN}/embedding.npz",
+        samples=samples_file,
     output:
         rounds=f"{RUN}/clusters.npz",
         table=f"{RUN}/clusters.tsv",
     log:
         f"{RUN_LOG}/kmeans.log",
     wildcard_constraints:
-        method=one_of((catalog.FUSIONS | catalog.PROJECTIONS).keys() - {"auto"}),
+        method=one_of((FUSIONS | PROJECTIONS) - {"auto"}),
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
         mem_mb=lambda w, input, attempt: attempt * (1000 + round(6 * input.size_mb)),
     params:
-        n_clusters=lambda w: plan.dataset(w).n_classes,
         rounds=lambda w: plan.run(w).rounds,
         seed=config["seed"],
         code=code("kmeans"),
@@ -123,13 +123,14 @@ rule kmeans:
 rule cluster_features:
     input:
         lambda w: plan.dataset(w).features_file(w.views),
+        samples=samples_file,
     output:
         rounds=f"{RUN}/clusters.npz",
         table=f"{RUN}/clusters.tsv",
     log:
         f"{RUN_LOG}/cluster_features.log",
     wildcard_constraints:
-        method=one_of(catalog.CLUSTERERS),
+        method=one_of(CLUSTERERS),
     conda:
         "../../envs/metricfuse.yaml"
     threads: threads_above(10_000)
@@ -138,39 +139,55 @@ rule cluster_features:
     params:
         function=lambda w: plan.run(w).function,
         settings=lambda w: plan.run(w).settings,
-        n_clusters=lambda w: plan.dataset(w).n_classes,
         seed=config["seed"],
         code=lambda w: code("cluster_features", plan.run(w).function),
     script:
         "../scripts/cluster_features.py"
 
 
-rule cluster_auto:
+ruleorder: cluster_fusion > kmeans
+
+
+rule cluster_fusion:
     input:
-        f"{RUN}/affinity.npz",
+        unpack(run_inputs),
+        graph=f"{RUN}/graph.npz",
     output:
         rounds=f"{RUN}/clusters.npz",
         table=f"{RUN}/clusters.tsv",
     log:
-        f"{RUN_LOG}/cluster_auto.log",
+        f"{RUN_LOG}/cluster_fusion.log",
     wildcard_constraints:
-        method="auto",
+        experiment=one_of(AS_FUSE),
+        method=one_of(FUSIONS),
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
         mem_mb=matrix_memory(2),
     params:
-        n_clusters=lambda w: plan.dataset(w).n_classes,
+        run=lambda w: plan.run(w).fusion,
+        clustering=lambda w: plan.experiment(w).clustering,
         seed=config["seed"],
-        code=code("cluster_auto"),
+        code=code("cluster_fusion"),
     script:
-        "../scripts/cluster_auto.py"
+        "../scripts/cluster_fusion.py"
+
+
+# The papers' protocol leaves the method auto its own step.
+use rule cluster_fusion as cluster_auto with:
+    wildcard_constraints:
+        experiment=one_of(plan.experiments.keys() - AS_FUSE),
+        method="auto",
 
 
 rule list_neighbors:
     input:
-        lambda w: plan.run(w).ranking_file,
+        lambda w: (
+            f"{plan.run(w).folder}/graph.npz"
+            if w.experiment in AS_FUSE and w.method in FUSIONS
+            else plan.run(w).ranking_file
+        ),
     output:
         f"{RUN}/neighbors.tsv",
     log:
@@ -181,6 +198,7 @@ rule list_neighbors:
     resources:
         mem_mb=matrix_memory(1),
     params:
+        top=TOP,
         code=code("list_neighbors"),
     script:
         "../scripts/list_neighbors.py"

@@ -19,7 +19,10 @@ rule download:
 
 rule prepare_samples:
     input:
-        plan.source_files,
+        sources=lambda w: (
+            [plan.dataset(w).tables_file] if plan.dataset(w).files else plan.source_files(w)
+        ),
+        labels=lambda w: Files.of([plan.dataset(w).labels]).inputs(),
     output:
         samples=f"{DATASET}/samples.npz",
         labels=f"{DATASET}/labels.tsv",
@@ -32,6 +35,8 @@ rule prepare_samples:
         mem_mb=lambda w, input, attempt: attempt * (1000 + round(3 * input.size_mb)),
     params:
         function=lambda w: plan.dataset(w).reader.function,
+        arguments=lambda w: {"labels": plan.dataset(w).labels} if plan.dataset(w).files else {},
+        unwatched=lambda w: Files.of([plan.dataset(w).labels]).unwatched(),
         subset=lambda w: plan.dataset(w).subset,
         seed=config["seed"],
         code=lambda w: code("prepare_samples", plan.dataset(w).reader.function),

@@ -1,6 +1,34 @@
+rule read_tables:
+    input:
+        lambda w: plan.source_files(w) + Files.of(plan.dataset(w).files).inputs(),
+    output:
+        f"{DATASET}/tables.npz",
+    log:
+        f"{DATASET_LOG}/tables.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda w, attempt: (
+            4 ** (attempt - 1) * Files.of(plan.dataset(w).files).reading_work().mem_mb
+        ),
+    params:
+        function=lambda w: plan.dataset(w).reader.tables_function,
+        views=lambda w: {
+            name: plan.dataset(w).view_settings(name) for name in plan.dataset(w).views
+        },
+        unwatched=lambda w: Files.of(plan.dataset(w).files).unwatched(),
+        seed=config["seed"],
+        code=lambda w: code(
+            "read_tables", *filter(None, [plan.dataset(w).reader.tables_function]), *DESCRIBE
+        ),
+    script:
+        "../scripts/read_tables.py"
+
+
 rule prepare_table:
     input:
-        sources=plan.source_files,
+        tables=rules.read_tables.output[0],
         samples=rules.prepare_samples.output.samples,
     output:
         f"{DATASET}/tables/{{view}}.npz",
@@ -10,12 +38,14 @@ rule prepare_table:
         "../../envs/metricfuse.yaml"
     threads: 1
     resources:
-        mem_mb=lambda w, attempt: attempt * 1000,
+        mem_mb=lambda w, input, attempt: attempt * (1000 + round(6 * input.size_mb)),
     params:
-        function=lambda w: plan.dataset(w).reader.tables_function,
-        table=lambda w: plan.view(w).table,
-        metric=lambda w: plan.view(w).metric,
-        code=lambda w: code("prepare_table", plan.dataset(w).reader.tables_function),
+        settings=lambda w: {
+            "metric": plan.view(w).metric or None,
+            "scaling": plan.view(w).scaling,
+            "impute": plan.dataset(w).impute,
+        },
+        code=code("prepare_table"),
     script:
         "../scripts/prepare_table.py"
 

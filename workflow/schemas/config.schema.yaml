@@ -13,7 +13,7 @@ properties:
   sources:
     type: object
     additionalProperties: { type: array, minItems: 1, items: { $ref: "#/$defs/source" } }
-  methods: { $ref: "#/$defs/methods" }
+  methods: { type: object, additionalProperties: { type: object } }
   datasets:
     type: object
     propertyNames: { $ref: "#/$defs/name" }
@@ -33,7 +33,7 @@ properties:
         title: { type: string }
         description: { type: string }
         experiments: { type: array, minItems: 1, uniqueItems: true, items: { type: string } }
-  # fusion.schema.yaml checks each entry.
+  # The library checks each entry, as it does the options of `metricfuse fuse`.
   fusions:
     type: object
     propertyNames: { $ref: "#/$defs/target_name" }
@@ -48,6 +48,7 @@ properties:
       mnist_samples: { $ref: "#/$defs/sample_counts" }
       synthetic_samples: { $ref: "#/$defs/sample_counts" }
 
+# The library adds the definitions that follow from its registries, and checks all settings.
 $defs:
   count: { type: integer, minimum: 1 }
   sample_counts: { type: array, items: { type: integer, minimum: 100 } }
@@ -83,28 +84,11 @@ $defs:
   dataset:
     type: object
     additionalProperties: false
-    required: [reader, views]
+    required: [views]
     properties:
-      reader:
-        enum:
-          - digits
-          - att
-          - mpeg7
-          - caltech101
-          - ukbench
-          - ukbench_lists
-          - umist
-          - coil20
-          - usps
-          - mnist
-          - mnist_all
-          - yaleb
-          - msrc
-          - 3sources
-          - bbcsport
-          - leaves
-          - handwritten
-          - breast-tcga
+      reader: { $ref: "#/$defs/reader" }
+      labels: { type: string, minLength: 1 }
+      impute: { type: boolean }
       subset:
         type: object
         additionalProperties: false
@@ -119,19 +103,7 @@ $defs:
           type: object
           required: [descriptor]
           properties:
-            descriptor:
-              enum:
-                - pixels
-                - profiles
-                - hog
-                - lbp
-                - gist
-                - sift_spm
-                - sift_llc
-                - sift_bag
-                - shape_context
-                - inner_distance_shape_context
-                - contour_points
+            descriptor: { $ref: "#/$defs/descriptor" }
             blocks: { $ref: "#/$defs/blocks" }
       views:
         type: object
@@ -145,172 +117,10 @@ $defs:
             blocks: { $ref: "#/$defs/blocks" }
             neighbors: { type: string }
             table: { $ref: "#/$defs/count" }
-
-  # An entry of `features` is checked against the descriptor that it names.
-  descriptors:
-    properties:
-      pixels: &resizable
-        additionalProperties: false
-        properties: { descriptor: {}, blocks: {}, size: { $ref: "#/$defs/count" } }
-      profiles: *resizable
-      hog:
-        additionalProperties: false
-        properties: { descriptor: {}, blocks: {}, size: { type: integer, minimum: 16 } }
-      lbp:
-        additionalProperties: false
-        properties:
-          descriptor: {}
-          blocks: {}
-          rows: { $ref: "#/$defs/count" }
-          columns: { $ref: "#/$defs/count" }
-          radius: { $ref: "#/$defs/count" }
-          smoothing: { type: number, minimum: 0 }
-          sqrt: { type: boolean }
-      gist:
-        additionalProperties: false
-        properties: { descriptor: {}, blocks: {}, grid: { $ref: "#/$defs/count" } }
-      sift_spm: &sift
-        additionalProperties: false
-        properties:
-          descriptor: {}
-          blocks: {}
-          n_words: { $ref: "#/$defs/count" }
-          max_side: { type: integer, minimum: 16 }
-      sift_llc: *sift
-      sift_bag: *sift
-      shape_context: &contour
-        additionalProperties: false
-        properties: { descriptor: {}, blocks: {}, n_points: { type: integer, minimum: 16 } }
-      inner_distance_shape_context: *contour
-      contour_points: *contour
-
-  # The `settings` of a group of runs are checked against each method that it names.
-  methods:
-    type: object
-    additionalProperties: false
-    properties:
-      single:
-        type: object
-        additionalProperties: false
-        properties: &heat_kernel_settings
-          n_neighbors: { $ref: "#/$defs/count" }
-          mu: { $ref: "#/$defs/positive" }
-      sum:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *heat_kernel_settings
-          of: { enum: [similarities, distances] }
-      dm:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *heat_kernel_settings
-          n_iter: { $ref: "#/$defs/count" }
-      cot:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *heat_kernel_settings
-          n_iter: { $ref: "#/$defs/count" }
-          n_exchanged: { $ref: "#/$defs/count" }
-          n_candidates: { $ref: "#/$defs/count" }
-      bco:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *heat_kernel_settings
-          noise_variance: { $ref: "#/$defs/positive" }
-      crdp:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *heat_kernel_settings
-          eta: { type: number, minimum: 0 }
-          n_iter: { type: integer, minimum: 0 }
-          engine: { enum: [auto, exact, sparse] }
-      snf:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *heat_kernel_settings
-          n_iter: { type: integer, minimum: 0 }
-          rule: { enum: [half-diagonal, identity] }
-      knn:
-        type: object
-        additionalProperties: false
-        properties: &lpp_settings
-          n_neighbors: { $ref: "#/$defs/count" }
-          ridge: { type: number, minimum: 0 }
-      knn_fused:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *lpp_settings
-          metrics: &metrics { type: array, minItems: 1, items: { type: string } }
-      adaam:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *lpp_settings
-          sparsity: &sparsity
-            type: [number, string]
-            minimum: 1
-            pattern: &auto '^auto\Z'
-            description: &number_or_auto Give a number, or auto.
-          affinity_weight: &affinity_weight
-            type: [number, string]
-            minimum: 0
-            maximum: 1
-            pattern: *auto
-            description: *number_or_auto
-          reading: { enum: [cosine, literal] }
-      adaam_fused:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *lpp_settings
-          sparsity: *sparsity
-          affinity_weight: *affinity_weight
-          metrics: *metrics
-      consknn:
-        type: object
-        additionalProperties: false
-        properties:
-          n_neighbors: { $ref: "#/$defs/count" }
-          min_votes: { $ref: "#/$defs/count" }
-      clustrf_bi:
-        type: object
-        additionalProperties: false
-        properties: &forest_settings
-          n_neighbors: { $ref: "#/$defs/count" }
-          n_trees: { $ref: "#/$defs/count" }
-      clustrf_strct:
-        type: object
-        additionalProperties: false
-        properties:
-          <<: *forest_settings
-          node_weights: { enum: [adaptive, uniform] }
-      dn: &neighbors_only
-        type: object
-        additionalProperties: false
-        properties:
-          n_neighbors: { $ref: "#/$defs/count" }
-      can: *neighbors_only
-      pcan: *neighbors_only
-      pcan_kmeans: *neighbors_only
-      spectral: *neighbors_only
-      kmeans: &no_settings { type: object, additionalProperties: false }
-      concat: *no_settings
-      snfpy: *no_settings
-      auto:
-        type: object
-        additionalProperties: false
-        properties:
-          n_neighbors: { $ref: "#/$defs/count" }
-          weights: { type: array, items: { type: number, minimum: 0 } }
-          denoise: { type: boolean }
-          engine: { enum: [auto, exact, sparse] }
+            file: { type: string, minLength: 1 }
+            kind: { $ref: "#/$defs/kind" }
+            scaling: { $ref: "#/$defs/scaling" }
+            samples_in: { $ref: "#/$defs/samples_in" }
 
   runs:
     type: array
@@ -323,34 +133,7 @@ $defs:
       dependentRequired:
         { settings: [variant], held_back: [variant], shuffled: [variant], missing: [variant] }
       properties:
-        methods:
-          type: array
-          minItems: 1
-          items:
-            enum:
-              - single
-              - sum
-              - dm
-              - cot
-              - bco
-              - crdp
-              - snf
-              - auto
-              - concat
-              - snfpy
-              - adaam
-              - knn
-              - adaam_fused
-              - knn_fused
-              - consknn
-              - dn
-              - clustrf_bi
-              - clustrf_strct
-              - can
-              - pcan
-              - pcan_kmeans
-              - kmeans
-              - spectral
+        methods: { type: array, minItems: 1, items: { type: string } }
         views: { type: array, minItems: 1, items: { type: string } }
         variant:
           $ref: "#/$defs/name"
@@ -374,7 +157,8 @@ $defs:
         type: array
         minItems: 1
         uniqueItems: true
-        items: { enum: [direct, bullseye, ns, map, acc_avg, acc_max, nmi, ari] }
+        items: { $ref: "#/$defs/measure" }
+      clustering: { enum: [fuse, papers] }
       rounds: { $ref: "#/$defs/count" }
       runs: { $ref: "#/$defs/runs" }
       figures:

@@ -1,7 +1,7 @@
+from metricfuse.experiments.plan import Plan
 from metricfuse.experiments.scores import COLUMNS, score_rows
 from metricfuse.io.tables import write_table
 from metricfuse.workflow.job import Job, run_as_job
-from metricfuse.workflow.plan import Plan
 
 
 @run_as_job

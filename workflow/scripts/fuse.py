@@ -1,26 +1,37 @@
-from inspect import signature
-from pkgutil import resolve_name
+import numpy as np
 
-from metricfuse.evaluation.damage import damaged
-from metricfuse.fusion.partial import completed_views
-from metricfuse.graph.views import View
+from metricfuse.experiments.catalog import method_named
+from metricfuse.fusion.planning import plan_fusion
+from metricfuse.fusion.registry import Method
+from metricfuse.fusion.stage import run_method, searched
 from metricfuse.io import store
+from metricfuse.neighbors.order import duplicates
 from metricfuse.workflow.job import Job, run_as_job
+from metricfuse.workflow.run_views import run_views
 
 
 @run_as_job
 def fuse(job: Job) -> None:
-    stored, params = [store.load(path) for path in job.input], job.params
-    ids, method = stored[0].ids, resolve_name(params.function)
-    views = [View(*view.view(ids, params.table)) for view in stored]
-    partial_views = damaged(views, **params.damage, seed=params.seed)
+    run, seed = job.params.run, job.params.seed
+    views, method = (
+        run_views(run, job.input.views, job.input.samples, seed),
+        method_named(run["method"]),
+    )
+    assert isinstance(method, Method)
+    plan = plan_fusion(method, run["settings"], views, seed=seed, top=job.params.top)
+    fusion = run_method(searched(views, plan), plan)
 
-    takes = signature(method).parameters
-    settings = params.settings | ({"seed": params.seed} if "seed" in takes else {})
-    if "partial_views" in takes:
-        arrays = method(partial_views, len(ids), **settings)
-    else:
-        kernel = settings.get("n_neighbors", 20), settings.get("mu", 0.36)
-        views = completed_views(partial_views, len(ids), *kernel)
-        arrays = method([v.matrix for v in views], [v.metric for v in views], **settings)
-    store.save(job.output[0], ids, **arrays)
+    arrays = {"affinity": fusion.affinity}
+    arrays |= {} if fusion.distances is None else {"distances": fusion.distances}
+    arrays |= {"convergence": fusion.convergence} if len(fusion.convergence) else {}
+    if method.chooses_neighbors:
+        arrays |= {"weights": fusion.weights, "agreement": fusion.agreement.correlations}
+        arrays |= {
+            "discordant": np.array(fusion.agreement.unrelated(), int),
+            "n_neighbors": fusion.n_neighbors,
+        }
+    store.save(job.output.affinity, views.ids, **arrays)
+    lists = {"positions": fusion.neighbors.positions, "scores": fusion.neighbors.values}
+    store.save(
+        job.output.graph, views.ids, **lists, **vars(fusion.graph), duplicates=duplicates(views)
+    )

@@ -10,7 +10,9 @@ from metricfuse.workflow.job import Job, run_as_job
 def prepare_samples(job: Job) -> None:
     read = resolve_name(job.params.function)
     with naming(f"data set {job.wildcards.dataset}"):
-        samples = in_hash_order(read(*map(Path, job.input)), job.params.seed)
+        samples = in_hash_order(
+            read(*map(Path, job.input.sources), **job.params.arguments), job.params.seed
+        )
         if job.params.subset:
             samples = subset(samples, **job.params.subset)
         save_samples(samples, job.output.samples, job.output.labels)

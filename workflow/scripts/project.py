@@ -3,6 +3,7 @@ from pkgutil import resolve_name
 
 from metricfuse._core.errors import naming
 from metricfuse.io import store
+from metricfuse.workflow.cluster_files import class_count
 from metricfuse.workflow.job import Job, run_as_job
 
 
@@ -15,5 +16,7 @@ def project(job: Job) -> None:
     n_fitted = len(stored.ids) - math.ceil(params.held_back * len(stored.ids))
     settings = params.settings | ({"new": features[n_fitted:]} if params.held_back else {})
     with naming(stored.path):
-        points = method(features[:n_fitted], params.n_clusters, seed=params.seed, **settings)
+        points = method(
+            features[:n_fitted], class_count(job.input.samples), seed=params.seed, **settings
+        )
     store.save(job.output[0], stored.ids, features=points, n_fitted=n_fitted)

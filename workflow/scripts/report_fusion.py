@@ -1,16 +1,17 @@
 from pathlib import Path
 
+from metricfuse.api.finishing import Finished
 from metricfuse.io.model import load_model
-from metricfuse.model.diagnostics import load_evidence
-from metricfuse.own.labels import load_labels
-from metricfuse.report.fusion import write_report
-from metricfuse.report.summary import summary
+from metricfuse.io.reading.read import load_labels
+from metricfuse.model.config import located
+from metricfuse.model.diagnostics import load_diagnostics
 from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job
 def report(job: Job) -> None:
-    model, evidence = load_model(Path(job.input.model)), load_evidence(Path(job.input.evidence))
-    labels = load_labels(job.params.labels, model.ids) if job.params.labels else None
-    scores = write_report(Path(job.output[0]), model, evidence, labels)
-    print(summary(model, evidence, scores, Path(job.output[0])))
+    model, file = load_model(Path(job.input.model)), job.params.labels
+    labels = (load_labels(file, model.ids), located(file)) if file else (None, None)
+    finished = Finished(model, load_diagnostics(Path(job.input.evidence)), *labels)
+    finished.write_report(Path(job.output.html).parent, Path())
+    print(finished.text(Path(job.output.html)))

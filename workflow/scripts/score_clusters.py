@@ -10,6 +10,9 @@ def score_clusters(job: Job) -> None:
     stored = store.load(job.input.clusters)
     labels = read_labels(job.input.labels, stored.ids)
     n_fitted = int(stored["n_fitted"])
-    scored = slice(n_fitted if n_fitted < len(labels) else 0, None)  # Those held back, or all.
-    scores, accuracies = clustering_scores(labels[scored], stored["clusters"][:, scored])
+    first = n_fitted if n_fitted < len(labels) else 0  # Those held back, or all.
+    scored = [row for row in range(first, len(labels)) if labels[row]]
+    scores, accuracies = clustering_scores(
+        [labels[row] for row in scored], stored["clusters"][:, scored]
+    )
     save_scores(job.output[0], len(labels), scores, accuracies=accuracies)

@@ -1,3 +1,5 @@
+import numpy as np
+
 from metricfuse.evaluation.retrieval import RECALL_LEVELS, retrieval_scores
 from metricfuse.io import store
 from metricfuse.io.tables import read_labels
@@ -10,7 +12,9 @@ def score_retrieval(job: Job) -> None:
     stored = store.load(job.input.ranking)
     matrix, is_distance = stored.ranking()
     labels = read_labels(job.input.labels, stored.ids)
-    result = retrieval_scores(matrix, labels, is_distance=is_distance)
+    if len(known := np.flatnonzero([bool(label) for label in labels])) < len(labels):
+        matrix = matrix[np.ix_(known, known)]
+    result = retrieval_scores(matrix, [labels[row] for row in known], is_distance=is_distance)
     save_scores(
         job.output[0],
         len(labels),

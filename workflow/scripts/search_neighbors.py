@@ -1,7 +1,6 @@
-from pathlib import Path
-
+from metricfuse.io import store
+from metricfuse.io.views import load_one_view
 from metricfuse.neighbors.search import search_part
-from metricfuse.own.prepared import load_one_view, save_list_part
 from metricfuse.workflow.job import Job, run_as_job
 from metricfuse.workflow.workload import Workload
 
@@ -9,6 +8,6 @@ from metricfuse.workflow.workload import Workload
 @run_as_job
 def search_neighbors(job: Job) -> None:
     number, block, blocks = (int(job.wildcards[key]) for key in ("number", "block", "blocks"))
-    view = load_one_view(Path(job.input.prepared), number)
+    view = load_one_view(job.input.prepared, number)
     part = search_part(view, block, blocks, **Workload.load(job.input.workload).search_settings)
-    save_list_part(part, number, Path(job.output[0]))
+    store.save(job.output[0], [], view=number, **part)

@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from metricfuse.experiments.plan import Plan
 from metricfuse.report.group import write_summary
 from metricfuse.workflow.job import Job, run_as_job
-from metricfuse.workflow.plan import Plan
 
 
 @run_as_job

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,11 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
+from metricfuse import MetricFusion
 from metricfuse._core import parallel
-from metricfuse.auto import clusters
+from metricfuse.cluster import stage as clusters
 from metricfuse.evaluation.retrieval import retrieval_scores
-from metricfuse.fusion.auto import method as fusion
-from metricfuse.model.metric_fusion import MetricFusion
+from metricfuse.fusion.registry import METHODS
 
 
 def fit(views, n_clusters=2, **settings):
@@ -56,7 +57,7 @@ def test_fusion_beats_each_view_and_finds_the_classes(blobs):
 def test_shuffled_views_are_named_and_do_no_harm(seed, blobs):
     views, labels = blobs([40] * 5, n_views=2, noise=1.2, seed=seed)
     random = np.random.default_rng(seed)
-    with pytest.warns(UserWarning, match=r"agree with no other: \[2, 3\]"):
+    with pytest.warns(UserWarning, match=r"views\[[23]\] agrees with no other"):
         model = fit(views + [random.permutation(view) for view in views])
     assert model.discordant_views_ == [2, 3]
     assert model.view_weights_[2:].tolist() == [0, 0]
@@ -66,7 +67,7 @@ def test_shuffled_views_are_named_and_do_no_harm(seed, blobs):
 
 def test_two_unrelated_views_are_both_named_and_both_used(blobs):
     (view,), _ = blobs([40] * 4, n_views=1)
-    with pytest.warns(UserWarning, match="agree with no other"):
+    with pytest.warns(UserWarning, match="agrees with no other"):
         model = fit([view, np.random.default_rng(0).permutation(view)])
     assert model.discordant_views_ == [0, 1]
     np.testing.assert_allclose(model.view_weights_, 0.5, atol=0.05)
@@ -179,7 +180,7 @@ def test_strays_do_not_take_a_cluster(monkeypatch, blobs):
     views = [np.vstack([view, 30 + random.normal(size=(12, 10))]) for view in views]
     assert adjusted_rand_score(labels, fit(views, n_neighbors=10).labels_[:300]) > 0.8
     monkeypatch.setattr(clusters, "_REGULARISATION", 0)
-    monkeypatch.setattr("metricfuse.clustering.partition._PADDING", 0)
+    monkeypatch.setattr("metricfuse.cluster.partition._PADDING", 0)
     assert adjusted_rand_score(labels, fit(views, n_neighbors=10).labels_[:300]) < 0.1
 
 
@@ -232,7 +233,7 @@ def test_a_far_outlier_keeps_its_nearest(blobs):
 def test_large_inputs_get_the_sparse_engine_and_the_same_clusters(blobs, monkeypatch):
     views, labels = blobs([60] * 5, noise=1.3)
     exact = fit(views, 5)
-    monkeypatch.setattr(fusion, "MOST_EXACT_AUTO", 299)
+    monkeypatch.setitem(METHODS, "auto", replace(METHODS["auto"], max_exact=299))
     truncated = fit(views, 5)
     assert sparse.issparse(truncated.affinity_)
     np.testing.assert_array_equal(truncated.labels_, exact.labels_)

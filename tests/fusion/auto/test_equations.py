@@ -6,12 +6,13 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from metricfuse.fusion.auto.evidence import neighborhood_size
-from metricfuse.graph.views import View
-from metricfuse.model.metric_fusion import MetricFusion
-from metricfuse.neighbors import exact as search
-from metricfuse.neighbors import walks
-from metricfuse.neighbors.sparse_rows import as_sparse, largest_products
+from metricfuse import MetricFusion
+from metricfuse.data.lists import as_sparse
+from metricfuse.data.view import View
+from metricfuse.fusion.auto.size import neighborhood_size
+from metricfuse.neighbors import exact, walks
+from metricfuse.neighbors.search import search
+from metricfuse.neighbors.sparse_rows import largest_products
 
 
 def ranks_of(scores):
@@ -104,19 +105,19 @@ def test_long_overlaps_across_panels():
 
 @pytest.mark.parametrize("metric", ["euclidean", "precomputed", "similarity"])
 def test_search_in_blocks_finds_the_nearest(metric, monkeypatch):
-    monkeypatch.setattr(search, "_ENTRIES_PER_BLOCK", 1)
+    monkeypatch.setattr(exact, "_ENTRIES_PER_BLOCK", 1)
     random = np.random.default_rng(0)
-    features, order = random.normal(size=(150, 4)), random.permutation(150)
+    features = random.normal(size=(150, 4))
     distances = cdist(features, features)
     matrix = {"euclidean": features, "precomputed": distances, "similarity": np.exp(-distances)}
-    lists = search.nearest_lists(View(matrix[metric], metric), order, np.uint64(0))
-    np.testing.assert_array_equal(lists, distances[np.ix_(order, order)].argsort(axis=1)[:, 1:101])
+    lists = search(View.by_metric(matrix[metric], metric)).positions
+    np.testing.assert_array_equal(lists, distances.argsort(axis=1)[:, 1:101])
 
 
 def test_ties_are_drawn_evenly_and_ties_for_last_are_left_out():
     groups = np.repeat([0, 1], [300, 20])
     distances = (groups[:, None] != groups).astype(float)
-    lists = search.nearest_lists(View(distances, "precomputed"), np.arange(320), np.uint64(0))
+    lists = search(View(distances, "distance")).positions
     assert (lists >= 0).sum(axis=1).tolist() == [100] * 300 + [19] * 20
     times_listed = np.bincount(lists[:300].ravel())
     assert len(times_listed) == 300

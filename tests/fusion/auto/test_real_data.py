@@ -7,10 +7,9 @@ from scipy.io import loadmat
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.preprocessing import scale
 
-from metricfuse import CrossDiffusion
+from metricfuse import CrossDiffusion, MetricFusion
 from metricfuse.evaluation.retrieval import retrieval_scores
 from metricfuse.io.reading.read import read_views
-from metricfuse.model.metric_fusion import MetricFusion
 
 
 def mean_precision(affinity, labels):
@@ -23,7 +22,7 @@ def test_msrc_beats_cross_diffusion_even_with_shuffled_views(mirror):
     order = random.permutation(210)
     views = [scale(view[order].astype(float)) for view in contents["X"].ravel()]
     labels = contents["y"].ravel()[order]
-    with pytest.warns(UserWarning, match="agree with no other"):
+    with pytest.warns(UserWarning, match="agrees with no other"):
         model = MetricFusion(7).fit(views + [random.permutation(view) for view in views])
     assert model.discordant_views_ == [5, 6, 7, 8, 9]
     baseline = mean_precision(CrossDiffusion().fit(views).affinity_, labels)

@@ -9,7 +9,8 @@ from sklearn.datasets import load_digits
 import equations
 from metricfuse import CrossDiffusion, pairwise_distances
 from metricfuse.evaluation.retrieval import retrieval_scores
-from metricfuse.fusion.crdp.method import mean_similarity
+from metricfuse.fusion.mean import mean_similarity
+from view_sets import view_set
 
 
 def random_views(n, n_views, seed=0):
@@ -101,7 +102,7 @@ def test_a_fit_leaves_its_input_and_the_floating_point_mode_alone(monkeypatch):
 
 def test_the_sum_is_the_mean_heat_kernel():
     views = random_views(50, 3)
-    result = mean_similarity(views, "l2", n_neighbors=7, mu=0.5)["affinity"]
+    result = mean_similarity(view_set(views, "l2"), n_neighbors=7, mu=0.5)
     np.testing.assert_allclose(result, np.mean(heat_kernels(views, 7, 0.5), axis=0), atol=1e-6)
 
 

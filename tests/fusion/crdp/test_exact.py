@@ -13,6 +13,7 @@ from metricfuse.fusion.affinity import heat_kernel_graph
 from metricfuse.fusion.affinity_kernels import smallest_others
 from metricfuse.fusion.crdp import exact
 from metricfuse.fusion.crdp.row_order import shared_neighbor_order
+from metricfuse.fusion.registry import METHODS
 
 
 def random_views(n, n_views):
@@ -124,5 +125,5 @@ def test_peak_memory(estimator, kind, n_views, monkeypatch):
     finally:
         tracemalloc.stop()
     assert peak <= (n_views + 2) * matrix
-    estimate = exact.bytes_needed(n, n_views) + matrix * (kind == "features")
+    estimate = matrix * (METHODS["crdp"].peak_matrices(n_views) + (kind == "features"))
     assert estimate <= peak <= estimate + 0.8 * matrix

@@ -82,7 +82,7 @@ def test_parquet_vectors_lists_and_labels(frame, tmp_path):
     pd.DataFrame(columns | {"near": [[ids[i - 1]] for i in range(12)]}).to_parquet(path)
     text, image = read_views([path])
     assert_holds(text, frame)
-    assert [len(rows) for rows in join_views([text, image]).rows] == [12, 11]
+    assert [view.n_samples for view in join_views([text, image])] == [12, 11]
     assert read_labels(f"{path}:label", ids)[0] == LABELS
     assert read_views([f"{path}:near"])[0].matrix.ravel().tolist() == [11, *range(11)]
 

@@ -41,7 +41,7 @@ def test_images_take_the_names_that_a_table_gives_them(folder, write):
     table = write("id,size\ndown0,1.5\nacross2,2.5\n")
     joined = join_views(read_views([f"{folder}:lbp", table]))
     assert len(joined.ids) == 6
-    assert [joined.views[0].images[row].stem for row in joined.rows[1]] == joined.views[1].ids
+    assert [joined.views[0].images[row].stem for row in joined[1].rows] == joined.views[1].ids
 
 
 def test_faults_name_the_image_or_descriptor(folder, tmp_path):

@@ -37,7 +37,7 @@ SAVED = {
 def test_distances_are_recognised_aligned_and_completed(form, kind, distances, write):
     (view,) = read_views([write(SAVED[form](distances))], kinds=[kind])
     assert view.kind == "distance"
-    assert view.ids == view.columns == list(distances.index)
+    assert view.ids == list(distances.index)
     np.testing.assert_array_equal(view.matrix, distances)
 
 
@@ -113,7 +113,7 @@ LISTS = {
 def test_neighbor_lists(form, write):
     for kind in ["neighbors"] if "positions" in form else ["neighbors", None]:
         (view,) = read_views([write(LISTS[form])], kinds=[kind])
-        assert (view.kind, view.ids, view.columns) == ("neighbors", list("abcd"), list("abcd"))
+        assert (view.kind, view.ids) == ("neighbors", list("abcd"))
         assert view.matrix.tolist() == [[1, 2], [2, -1], [3, 0], [0, 1]]
 
 

@@ -217,5 +217,5 @@ def test_an_edit_to_an_engine_repeats_no_measurement_of_a_peer(monkeypatch):
         return fingerprint.fingerprint(ROOT / "workflow/scripts/benchmark_measure.py", *names)
 
     peers = folders("fits", "snfpy", "snf2", "plain_scipy", "search_hnsw", "search_pynndescent")
-    assert peers == {"scripts", "metricfuse", "benchmark", "experiments", "io"}
-    assert {"fusion", "graph"} <= folders("ours")
+    assert peers == {"scripts", "_core", "benchmark", "workflow", "io"}
+    assert {"fusion", "neighbors"} <= folders("ours")

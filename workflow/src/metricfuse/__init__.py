@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from metricfuse._core.errors import InputError
+    from metricfuse.api.functions import fuse, load
     from metricfuse.distances.pairwise import pairwise_distances
-    from metricfuse.fusion.snf import SimilarityNetworkFusion
-    from metricfuse.model.cross_diffusion import CrossDiffusion
+    from metricfuse.model.diffusion import CrossDiffusion, SimilarityNetworkFusion
     from metricfuse.model.metric_fusion import MetricFusion
     from metricfuse.projection.adaam import AdaAM
     from metricfuse.projection.lpp import LocalityPreservingProjection
@@ -20,17 +20,21 @@ __all__ = [
     "LocalityPreservingProjection",
     "MetricFusion",
     "SimilarityNetworkFusion",
+    "fuse",
+    "load",
     "pairwise_distances",
 ]
 
 # Imported on first use: scikit-learn and Numba take seconds, and most workflow jobs need neither.
 _MODULES = {
     "AdaAM": "projection.adaam",
-    "CrossDiffusion": "model.cross_diffusion",
+    "CrossDiffusion": "model.diffusion",
     "InputError": "_core.errors",
     "LocalityPreservingProjection": "projection.lpp",
     "MetricFusion": "model.metric_fusion",
-    "SimilarityNetworkFusion": "fusion.snf",
+    "SimilarityNetworkFusion": "model.diffusion",
+    "fuse": "api.functions",
+    "load": "api.functions",
     "pairwise_distances": "distances.pairwise",
 }
 

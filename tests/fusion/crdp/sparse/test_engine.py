@@ -1,6 +1,7 @@
 """The sparse engine against the exact one."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,14 +13,16 @@ from sklearn.preprocessing import scale
 
 from metricfuse import CrossDiffusion, InputError, pairwise_distances
 from metricfuse._core import memory
+from metricfuse.cluster.embedding import spectral_embedding
 from metricfuse.cluster.kmeans import kmeans_rounds
-from metricfuse.cluster.spectral import spectral_embedding
+from metricfuse.data.join import join_views
 from metricfuse.fusion.crdp import method as methods
 from metricfuse.fusion.crdp.sparse.engine import bytes_needed, cross_diffuse
-from metricfuse.fusion.partial import PartialView, completed_views
-from metricfuse.graph.neighbors import top_neighbors
-from metricfuse.graph.views import View, checked_views
-from metricfuse.neighbors.search import searched
+from metricfuse.fusion.registry import METHODS
+from metricfuse.model.estimator_input import given_views
+from metricfuse.neighbors.search import search
+from metricfuse.neighbors.top_k import top_k
+from view_sets import view_set
 
 
 def random_views(n, n_views, seed=0):
@@ -28,22 +31,21 @@ def random_views(n, n_views, seed=0):
     return [shared + 0.5 * random.normal(size=(n, 3)) for _ in range(n_views)]
 
 
-def whole(views):
-    return [PartialView(view, np.arange(view.n_samples)) for view in views]
+def exactly(views, **settings):
+    fusion = methods.cross_diffusion(views, **settings)
+    return fusion.affinity, fusion.convergence
 
 
 def with_gaps(features, seed=0):
     """Each sample lacks one view, or none."""
     lacking = np.random.default_rng(seed).integers(len(features) + 1, size=len(features[0]))
-    return [
-        PartialView(View(x[lacking != v], "euclidean"), np.flatnonzero(lacking != v))
-        for v, x in enumerate(features)
-    ]
+    rows = [np.flatnonzero(lacking != v) for v in range(len(features))]
+    return view_set([x[own] for x, own in zip(features, rows, strict=True)], rows=rows)
 
 
 def nearest(affinity, count=20):
     dense = affinity.toarray() if sparse.issparse(affinity) else affinity
-    return top_neighbors(dense, count, is_distance=False)
+    return top_k(dense, count, largest=True, first_row=0)
 
 
 def overlap(first, second):
@@ -73,9 +75,9 @@ def test_a_width_of_all_samples_gives_the_exact_result(seed):
         "neighbors": lambda x: pairwise_distances(x).argsort()[:, : n // 2],
     }
     data = [kinds[m](x) for m, x in zip(metrics, random_views(n, n_views, seed), strict=True)]
-    views, _ = checked_views(data, metrics.tolist())
-    expected, trace, _ = methods.cross_diffusion(views, k, mu, eta, steps, "exact")
-    result, convergence = cross_diffuse(whole(views), n, k, mu, eta, steps, width=n)
+    views = join_views(given_views(data, metrics.tolist()), seed=None)
+    expected, trace = exactly(views, n_neighbors=k, mu=mu, eta=eta, n_iter=steps)
+    result, convergence = cross_diffuse(views, k, mu, eta, steps, width=n)
     np.testing.assert_allclose(result.toarray(), expected, rtol=2e-4, atol=1e-12)
     np.testing.assert_allclose(convergence, trace, rtol=1e-3, atol=1e-8)
 
@@ -83,17 +85,15 @@ def test_a_width_of_all_samples_gives_the_exact_result(seed):
 @pytest.mark.parametrize("n_views", [2, 3])
 def test_missing_samples_borrow_as_in_the_exact_engine(n_views):
     views = with_gaps(random_views(70, n_views))
-    expected, trace, _ = methods.cross_diffusion(completed_views(views, 70, 9, 0.36), 9)
-    result, convergence = cross_diffuse(views, 70, 9)
+    expected, trace = exactly(views, n_neighbors=9)
+    result, convergence = cross_diffuse(views, 9)
     np.testing.assert_allclose(result.toarray(), expected, rtol=2e-4)
     np.testing.assert_allclose(convergence, trace, rtol=1e-3)
 
 
 def test_missing_samples_are_ranked_alike_from_lists(halves):
     views = with_gaps(halves)
-    expected, _, _ = methods.cross_diffusion(completed_views(views, 900, 20, 0.36))
-    listed = [PartialView(searched(partial.view), partial.rows) for partial in views]
-    assert overlap(cross_diffuse(listed, 900)[0], expected) > 0.95
+    assert overlap(cross_diffuse(views)[0], exactly(views)[0]) > 0.95
 
 
 @pytest.mark.parametrize("n_views", [1, 2, 4])
@@ -165,10 +165,11 @@ def test_degenerate_views_give_finite_results(view, metric):
 
 
 def test_threads_change_nothing(monkeypatch):
-    views = whole([searched(View(x, "euclidean"), 30) for x in random_views(4500, 3)])
-    threaded, trace = cross_diffuse(views, 4500, 15, n_iter=6, width=30)
+    views = view_set(random_views(4500, 3))
+    views = views.holding([replace(view, graph=search(view, 30)) for view in views])
+    threaded, trace = cross_diffuse(views, 15, n_iter=6, width=30)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    alone, same_trace = cross_diffuse(views, 4500, 15, n_iter=6, width=30)
+    alone, same_trace = cross_diffuse(views, 15, n_iter=6, width=30)
     assert (alone != threaded).nnz == 0
     assert (trace == same_trace).all()
 
@@ -176,19 +177,19 @@ def test_threads_change_nothing(monkeypatch):
 @pytest.mark.parametrize("n_iter", [2, 6])
 def test_memory_stays_within_the_estimate(n_iter):
     n, random = 6000, np.random.default_rng(0)
-    views = whole(checked_views(random.integers(n, size=(2, n, 100)), "neighbors")[0])
-    cross_diffuse(whole([p.view.among(np.arange(200)) for p in views]), 200, n_iter=n_iter)
+    views = join_views(given_views(random.integers(n, size=(2, n, 100)), ["neighbors"] * 2))
+    cross_diffuse(views.among(np.arange(200)), n_iter=n_iter)
     tracemalloc.start()
-    cross_diffuse(views, n, n_iter=n_iter)
+    cross_diffuse(views, n_iter=n_iter)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert 0.4 < peak / bytes_needed(n, 2, n_iter=n_iter) <= 1
+    assert 0.4 < peak / bytes_needed(views, n_iter=n_iter) <= 1
 
 
 def test_auto_takes_the_sparse_engine_for_many_samples(monkeypatch):
     views = random_views(100, 2)
     assert CrossDiffusion().fit(views).engine_ == "exact"
-    monkeypatch.setattr(methods, "MOST_EXACT_CRDP", 99)
+    monkeypatch.setitem(METHODS, "crdp", replace(METHODS["crdp"], max_exact=99))
     assert CrossDiffusion().fit(views).engine_ == "sparse"
 
 

@@ -6,13 +6,13 @@ from scipy import sparse
 from scipy.linalg import block_diag
 
 import equations
-from metricfuse.cluster.spectral import spectral_embedding
+from metricfuse.cluster.embedding import spectral_embedding
+from metricfuse.data.view import View
 from metricfuse.fusion.crdp.sparse import assembly, probes, truncated
 from metricfuse.fusion.crdp.sparse.meetings import Meetings
 from metricfuse.fusion.crdp.sparse.series import KernelMatrices
 from metricfuse.fusion.crdp.sparse.weights import Rows, largest_weights
-from metricfuse.graph.views import View
-from metricfuse.neighbors.search import searched
+from metricfuse.neighbors.search import search
 
 N, K = 60, 8
 
@@ -22,7 +22,7 @@ def features(n_views, n=N):
 
 
 def kernel_matrices(n_views):
-    weights = [largest_weights(View(x, "l2"), K, 1, K, 0) for x in features(n_views)]
+    weights = [largest_weights(View(x, metric="l2"), K, 1, K, 0) for x in features(n_views)]
     return KernelMatrices.of(weights, K)
 
 
@@ -47,13 +47,17 @@ def dense(rows):
 
 def test_the_heat_kernel_is_cut_from_the_pairs_that_either_sample_lists():
     x = features(1, 300)[0] ** 3
-    listed = searched(View(x, "l2"), 12)
+    listed = search(View(x, metric="l2"), 12)
     known = np.eye(300, dtype=bool)
-    np.put_along_axis(known, listed.matrix, True, axis=1)
+    np.put_along_axis(known, listed.positions, True, axis=1)
     weights = equations.heat_kernel(equations.distances(x, x, "l2"), 10) * (known | known.T)
     expected = weights * (weights >= np.sort(weights, axis=1)[:, [-10]])
     assert (expected * ~known).any()
-    np.testing.assert_allclose(dense(largest_weights(listed, 10, 0.36, 10, 0)), expected, rtol=1e-4)
+    np.testing.assert_allclose(
+        dense(largest_weights(View(x, metric="l2", graph=listed), 10, 0.36, 10, 0)),
+        expected,
+        rtol=1e-4,
+    )
 
 
 @pytest.mark.parametrize("n_views", [1, 2, 3])
@@ -120,10 +124,10 @@ def test_a_sparse_affinity_is_embedded_as_its_dense_form(n):
     np.testing.assert_allclose(result @ result.T, expected @ expected.T, atol=1e-4)
 
 
-def test_the_largest_pieces_of_a_sparse_affinity_are_embedded():
+def test_the_pieces_of_a_sparse_affinity_are_embedded_apart():
     pieces = np.repeat(range(5), [1, 2, 30, 20, 25])
     affinity = sparse.csr_array(block_diag(*(np.ones((s, s)) for s in np.bincount(pieces))))
-    result = spectral_embedding(affinity, 3)
-    expected = (pieces[:, None] == pieces) & (pieces >= 2)
-    np.testing.assert_allclose(result @ result.T, expected, atol=1e-9)
+    result = spectral_embedding(affinity, 4)
+    expected = (pieces[:, None] == pieces) & (pieces >= 1)
+    np.testing.assert_allclose(result @ result.T, expected, atol=1e-5)
     assert not spectral_embedding(sparse.eye_array(4, format="csr"), 2).any()

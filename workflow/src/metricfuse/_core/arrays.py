@@ -15,6 +15,8 @@ Matrix = Any
 def as_matrix(data: Any) -> Matrix:
     """A 2-D float32 or float64 matrix, C-ordered or CSR. It may share memory with `data`."""
     try:
+        if np.ma.isMaskedArray(data):
+            data = np.ma.filled(data.astype(np.float64), np.nan)
         matrix = sparse.csr_array(data) if sparse.issparse(data) else np.asarray(data)
         if matrix.dtype.kind == "c":
             raise ValueError("they are complex")

@@ -14,4 +14,4 @@ def naming(subject: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{subject}: {error}") from None
+        raise InputError(f"{subject}: {error}" if subject != "" else error) from None

@@ -3,7 +3,7 @@
 import sys
 import time
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -52,3 +52,8 @@ def collected_warnings() -> Iterator[list[str]]:
     with warnings.catch_warnings(action="always", category=UserWarning):
         warnings.showwarning = collect  # type: ignore[assignment]
         yield collected
+
+
+def aligned(table: Sequence[Sequence[str]], indent: str = "") -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table)

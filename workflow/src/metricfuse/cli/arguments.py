@@ -1,26 +1,21 @@
 """The arguments of `fuse`, `query` and `init`. Nothing slow is imported until they are valid."""
 
 import argparse
+import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from metricfuse._core.errors import InputError
-from metricfuse.distances.metrics import lp_exponent
-from metricfuse.model.job import (
-    ENGINES,
-    KINDS,
-    ORIENTATIONS,
-    SCALINGS,
-    SNF_RULES,
-    FusionJob,
-    Source,
-)
-from metricfuse.own.methods import FIXED_NEIGHBORS, METHODS
+from metricfuse.distances.registry import METRICS, metric_named
+from metricfuse.features.registry import DESCRIPTORS, SCALINGS
+from metricfuse.fusion.registry import DEFAULT_NEIGHBORS, ENGINES, METHODS, SNF_RULES
+from metricfuse.model.job import CHOICES, MAX_SEED, PER_VIEW, FusionJob, for_each
 
-_CHOICES = {"--kind": KINDS, "--scaling": SCALINGS, "--samples-in": ORIENTATIONS}
-_LARGEST_SEED = 2**32 - 1
-
+_CHOICES = {f"--{key.replace('_', '-')}": values for key, values in CHOICES.items()}
 _FUSE_EXAMPLES = """\
 examples:
   metricfuse fuse mrna.csv mirna.csv protein.csv --clusters 3 --out out
@@ -28,8 +23,8 @@ examples:
   metricfuse fuse genes.csv distances.tsv --kind features,distance --out out
   metricfuse fuse photos/ --out out
 
-DIR receives neighbors.tsv, clusters.tsv, views.tsv, report.html, model.npz (for
-`metricfuse query`) and config.yaml (which repeats the run in the workflow).
+DIR receives neighbors.tsv, clusters.tsv, views.tsv, summary.json, report.html,
+model.npz (for `metricfuse query`) and config.yaml (which repeats the run in the workflow).
 The methods auto and crdp take up to millions of samples; the others need about 2 GB
 at 10,000. A job that cannot fit is refused before it starts."""
 
@@ -68,13 +63,13 @@ def add_fuse(commands: Any) -> None:
         "The first four take one value, or one for each view, separated by commas.\n"
         "Their default, auto, chooses from the data and says what it chose.",
     ).add_argument
-    add("--kind", **_per_view("--kind", "KIND", f"what a view holds: {', '.join(KINDS)}"))
+    add("--kind", **_per_view("--kind", "KIND", f"what a view holds: {', '.join(CHOICES['kind'])}"))
     add(
         "--metric",
         **_per_view(
             "--metric",
             "METRIC",
-            "euclidean, manhattan, cosine, chi2, or l<p> such as l0.5; with several metrics, "
+            f"{', '.join(METRICS)}, or l<p> such as l0.5; with several metrics, "
             "a single table gives one view for each",
         ),
     )
@@ -85,17 +80,16 @@ def add_fuse(commands: Any) -> None:
         "--descriptors",
         type=lambda text: text.split(","),
         metavar="NAME,...",
-        help="how to describe a folder of images; each descriptor gives a view",
+        help="how to describe a folder of images; each gives a view: " + ", ".join(DESCRIPTORS),
     )
 
     add = parser.add_argument_group("fusing").add_argument
-    titles = "; ".join(f"{name}: {method.title}" for name, method in METHODS.items())
+    titles = "; ".join(f"{name}: {method.description}" for name, method in METHODS.items())
     add(
         "--method",
-        choices=METHODS,
         default=FusionJob.method,
         metavar="NAME",
-        help=f"{titles} (default: %(default)s)",
+        help=f"{titles}; or your own, as package.module:name (default: %(default)s)",
     )
     add(
         "--neighbors",
@@ -104,7 +98,20 @@ def add_fuse(commands: Any) -> None:
         type=lambda text: None if text == "auto" else _number(2)(text),
         metavar="K",
         help="how many neighbours each sample trusts (default: chosen from the data by the method "
-        f"auto, and {FIXED_NEIGHBORS} for the others)",
+        f"auto, and {DEFAULT_NEIGHBORS} for the others)",
+    )
+    add(
+        "--weights",
+        type=_weights,
+        metavar="W,...",
+        help="one weight for each view, in place of those found (for the methods auto and sum)",
+    )
+    add(
+        "--set",
+        type=_assignment,
+        action="append",
+        metavar="NAME=VALUE",
+        help="any setting of the method, such as n_iter=3; repeat it for several",
     )
     add(
         "--snf-rule",
@@ -116,12 +123,11 @@ def add_fuse(commands: Any) -> None:
     add(
         "--engine",
         choices=ENGINES,
-        default=FusionJob.engine,
         metavar="NAME",
         help="for the methods auto and crdp: exact, which scores all pairs, or sparse, whose "
         "memory is linear (default: auto, which chooses by the samples and the free memory)",
     )
-    add("--seed", **_setting("seed", 0, "N", "fixes ties and every random choice", _LARGEST_SEED))
+    add("--seed", **_setting("seed", 0, "N", "fixes ties and every random choice", MAX_SEED))
 
 
 def add_query(commands: Any) -> None:
@@ -172,44 +178,39 @@ def with_lists_joined(arguments: Sequence[str]) -> list[str]:
 
 
 def fusion_job(given: argparse.Namespace) -> FusionJob:
+    """The flags are the keys of an entry of the config, and pass the same checks."""
     if given.snf_rule and given.method != "snf":
         raise InputError("--snf-rule needs --method snf")
-    files = given.views
-    kinds = for_each(files, given.kind, "--kind")
-    sides = for_each(files, given.samples_in, "--samples-in")
-    # A single file may hold several views, or be used with several metrics.
-    metrics, scalings = (
-        [values] if values and len(values) > len(files) == 1 else for_each(files, values, flag)
-        for values, flag in ((given.metric, "--metric"), (given.scaling, "--scaling"))
-    )
-    return FusionJob(
-        views=tuple(map(Source, files, kinds, metrics, scalings, sides)),
-        method=given.method,
-        n_neighbors=given.n_neighbors,
-        snf_rule=given.snf_rule or FusionJob.snf_rule,
-        clusters=given.clusters,
-        top=given.top,
-        impute=given.impute,
-        descriptors=given.descriptors,
-        seed=given.seed,
-        engine=given.engine,
-    )
+    entry = {key: value for key, value in vars(given).items() if value is not None}
+    for key in PER_VIEW.keys() & entry.keys() if len(given.views) > 1 else ():
+        for_each(len(given.views), entry[key], f"--{key.replace('_', '-')}")
+    del entry["command"], entry["out"]
+    return FusionJob.from_entry(entry | {"set": dict(given.set or ())})
 
 
-def for_each(files: Sequence[str], values: list[str | None] | None, flag: str) -> list[Any]:
-    values = values or [None]
-    if len(values) not in (1, len(files)):
-        raise InputError(
-            f"{flag} has {len(values)} values for {len(files)} input{'s' * (len(files) > 1)}; "
-            "give one, or one for each"
-        )
-    return values * (len(files) // len(values))
+def _assignment(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, json.loads(value)  # YAML would take 1e-3 for text.
+    except ValueError:
+        with suppress(yaml.YAMLError):
+            return name, yaml.safe_load(value)
+    return name, value
+
+
+def _weights(text: str) -> list[float] | None:
+    try:
+        return None if text == "auto" else [float(item) for item in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of numbers, like 2,1,1") from None
 
 
 def _is_value(flag: str, value: str) -> bool:
     if flag == "--metric" and value != "auto":
         try:
-            lp_exponent(value)
+            metric_named(value)
         except InputError:
             return False
         return True
@@ -217,13 +218,13 @@ def _is_value(flag: str, value: str) -> bool:
 
 
 def _per_view(flag: str, metavar: str, text: str) -> dict[str, Any]:
-    def values(argument: str) -> list[str | None]:
+    def values(argument: str) -> list[str]:
         items = [item.strip() for item in argument.split(",")]
         for item in items:
             if not _is_value(flag, item):
                 known = ", ".join(_CHOICES[flag]) if flag in _CHOICES else text.partition(";")[0]
                 raise argparse.ArgumentTypeError(f"{item!r} is not one of: auto, {known}")
-        return [None if item == "auto" else item for item in items]
+        return items
 
     return {"type": values, "action": "extend", "metavar": metavar, "help": text}
 

@@ -73,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
 def _dispatch(given: argparse.Namespace, more_views: list[str]) -> None:
     # The imports take seconds, which `--help` and `run` should not pay.
     if given.command == "init":
-        from metricfuse.model.config import write_starter
+        from metricfuse.cli.starter import write_starter
 
         path, folder = write_starter(given.folder), shlex.quote(str(given.folder))
         print(f"Wrote {path}. Name your files in it, then: cd {folder} && metricfuse run my_data")
@@ -85,10 +85,9 @@ def _dispatch(given: argparse.Namespace, more_views: list[str]) -> None:
 
         fuse(job, given.labels, given.out)
     else:
-        sides = arguments.for_each(given.views, given.samples_in, "--samples-in")
         from metricfuse.cli.commands import query
 
-        query(given.run, given.views, given.out, given.top, sides)
+        query(given.run, given.views, given.out, given.top, given.samples_in)
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

@@ -16,8 +16,8 @@ fusions:
       - first.csv
       - file: second.csv
         # kind: auto # or features, distance, similarity, neighbors
-        # metric: auto # or euclidean, manhattan, cosine, chi2, l0.5, or a list of them
-        # scaling: auto # or none, zscore, tfidf, log
+        # metric: auto # or $metrics, l0.5, or a list of them
+        # scaling: auto # or $scalings
         # samples_in: auto # or rows, columns
 
     # Known classes: a table of IDs and labels. They only score the result.
@@ -26,8 +26,10 @@ fusions:
     # clusters: auto # or a number
     # top: 20 # neighbours to list for each sample
 
-    # method: auto # or crdp, snf, sum, dm, cot, bco
+    # method: auto # or $methods, or package.module:name
     # n_neighbors: auto # K: chosen from the data by the method auto, and 20 for the others
+    # weights: auto # or one number for each view
+    # set: {} # other settings of the method, such as { n_iter: 3 }
     # engine: auto # or exact, sparse; for the methods auto and crdp
     # snf_rule: half-diagonal # or identity
 

@@ -1,0 +1,1 @@
+"""The clustering of a graph, its eigensolver and k-means."""

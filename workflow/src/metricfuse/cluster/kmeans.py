@@ -1,4 +1,4 @@
-"""Repeated k-means, as the AdaAM slides run it."""
+"""k-means: Lloyd's iteration, and the repeated rounds of the AdaAM slides."""
 
 import math
 from functools import cache
@@ -11,11 +11,13 @@ from metricfuse._core.arrays import as_matrix, dense, refuse_non_finite
 from metricfuse._core.errors import InputError
 from metricfuse._core.parallel import blocks, thread_map
 from metricfuse._core.parameters import require_integer
-from metricfuse.cluster.kmeans_kernels import reassign
+from metricfuse.cluster.kmeans_kernels import assign, move
+from metricfuse.distances.pairwise import pairwise_distances
 
 _RESTARTS = 10
 _MOST_STEPS = 300
 _TILE = 512
+_ROWS_PER_BLOCK = 8192
 # Clusters that hold less of the variance than this are too tight for float32 products.
 _TIGHT = 1e-3
 
@@ -33,7 +35,7 @@ def kmeans_rounds(embedding: Any, n_clusters: int, rounds: int, seed: int) -> np
     def best_run(round_seed: np.random.SeedSequence) -> np.ndarray:
         for dtype in (np.float32, np.float64):
             starts = _spread_starts(points_as(dtype), n_clusters, np.random.default_rng(round_seed))
-            labels, explained = _lloyd(points_as(dtype), starts)
+            labels, _, explained = lloyd(points_as(dtype), starts)
             if explained.max() < (1 - _TIGHT) * variance:
                 break
         return labels[explained.argmax()]
@@ -74,27 +76,51 @@ def _spread_starts(points: np.ndarray, n_clusters: int, rng: np.random.Generator
     return points[chosen]
 
 
-def _lloyd(points: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def lloyd(
+    points: np.ndarray, starts: np.ndarray, max_steps: int = _MOST_STEPS
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """From each set of centres, iterate until no point moves. An empty cluster keeps its centre.
 
-    Returns each run's labels, and the points' sum of squares less that within its clusters.
+    Returns each run's labels and centres, and the points' sum of squares less that within its
+    clusters. Unlike scikit-learn's, they do not vary with the threads, if BLAS is held to one.
     """
     centres = starts.copy()
     labels = np.full((len(centres), len(points)), -1, np.int32)
     sums, counts = np.zeros(centres.shape), np.zeros(centres.shape[:2], np.intp)
     runs = np.arange(len(centres))
-    tiles = blocks(len(points), _TILE)
-    for _ in range(_MOST_STEPS):
-        stacked = centres[runs].reshape(-1, points.shape[1])
-        half_squares = np.einsum("ij,ij->i", stacked, stacked) / 2
-        moves = np.zeros(len(runs), np.intp)
-        for tile in tiles:
-            products = stacked @ points[tile].T
-            reassign(products, half_squares, points, tile.start, runs, labels, sums, counts, moves)
-        runs = runs[moves > 0]
+    for _ in range(max_steps):
+        runs = runs[move(points, _nearest(points, centres[runs]), runs, labels, sums, counts) > 0]
         if not len(runs):
             break
         for run in runs:
             sizes = counts[run, :, None]
             np.divide(sums[run], sizes, out=centres[run], where=sizes > 0)
-    return labels, (np.einsum("rci,rci->rc", sums, sums) / np.maximum(counts, 1)).sum(axis=1)
+    explained = np.einsum("rci,rci->rc", sums, sums) / np.maximum(counts, 1)
+    return labels, centres, explained.sum(axis=1)
+
+
+def with_held_back(rounds: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Extend each clustering of the first points: the others join their nearest centre."""
+    fitted, held_back = np.split(points, [rounds.shape[1]])
+    if not len(held_back):
+        return rounds
+    extended = []
+    for clusters in rounds:
+        used = np.unique(clusters)
+        centres = np.array([fitted[clusters == cluster].mean(axis=0) for cluster in used])
+        parts = (held_back[rows] for rows in blocks(len(held_back), _ROWS_PER_BLOCK))
+        nearest = [pairwise_distances(part, centres).argmin(axis=1) for part in parts]
+        extended.append(np.append(clusters, used[np.concatenate(nearest)]))
+    return np.array(extended)
+
+
+def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """For each set of centres, that of each point. All sets share one product."""
+    stacked = centres.reshape(-1, points.shape[1])
+    half_squares = np.einsum("ij,ij->i", stacked, stacked) / 2
+    nearest = np.empty((len(centres), len(points)), np.int32)
+    thread_map(
+        lambda tile: assign(stacked @ points[tile].T, half_squares, tile.start, nearest),
+        blocks(len(points), _TILE),
+    )
+    return nearest

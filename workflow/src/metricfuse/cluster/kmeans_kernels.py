@@ -1,4 +1,4 @@
-"""The Numba loop of k-means. Several runs advance together, so that they share one product."""
+"""The Numba loops of k-means. Several runs advance together."""
 
 import numpy as np
 
@@ -6,45 +6,53 @@ from metricfuse._core.simd import kernel
 
 
 @kernel
-def reassign(
-    products: np.ndarray,
-    half_squares: np.ndarray,
-    points: np.ndarray,
-    start: int,
-    runs: np.ndarray,
-    labels: np.ndarray,
-    sums: np.ndarray,
-    counts: np.ndarray,
-    moves: np.ndarray,
-) -> None:
-    """Move the points from `start` on to their nearest centres, and update the clusters' totals.
+def assign(products: np.ndarray, half_squares: np.ndarray, start: int, out: np.ndarray) -> None:
+    """Find the nearest centres of the points from `start` on. Ties go to the first.
 
-    `products` and `half_squares` have a row for each centre of each of `runs`. Ties go to the
-    first centre. A label of -1 means that the point has no cluster yet.
+    `products` and `half_squares` have a row for each centre of each run, and `out` for each run.
     """
-    n_clusters, width = counts.shape[1], products.shape[1]
-    best = np.empty(width, products.dtype)
-    nearest = np.empty(width, np.int32)
-    for slot, run in enumerate(runs):
+    n_clusters, width = len(products) // len(out), products.shape[1]
+    best, nearest = np.empty(width, products.dtype), np.empty(width, np.int32)
+    for run in range(len(out)):
         best[:] = np.inf
         for cluster in range(n_clusters):
-            row = products[slot * n_clusters + cluster]
-            half_square = half_squares[slot * n_clusters + cluster]
+            row = products[run * n_clusters + cluster]
+            half_square = half_squares[run * n_clusters + cluster]
             for i in range(width):
                 score = half_square - row[i]
                 is_nearer = score < best[i]
                 nearest[i] = np.int32(cluster) if is_nearer else nearest[i]
                 best[i] = score if is_nearer else best[i]
-        current = labels[run, start : start + width]
         for i in range(width):
-            if nearest[i] != current[i]:
-                if current[i] >= 0:
-                    _add(sums[run, current[i]], points[start + i], -1.0)
-                    counts[run, current[i]] -= 1
-                _add(sums[run, nearest[i]], points[start + i], 1.0)
-                counts[run, nearest[i]] += 1
-                current[i] = nearest[i]
+            out[run, start + i] = nearest[i]
+
+
+@kernel
+def move(
+    points: np.ndarray,
+    nearest: np.ndarray,
+    runs: np.ndarray,
+    labels: np.ndarray,
+    sums: np.ndarray,
+    counts: np.ndarray,
+) -> np.ndarray:
+    """Move points to their nearest centres, update the totals, and count the moves of each run.
+
+    A label of -1 means that the point has no cluster yet.
+    """
+    moves = np.zeros(len(runs), np.intp)
+    for slot, run in enumerate(runs):
+        for i in range(len(points)):
+            before, after = labels[run, i], nearest[slot, i]
+            if after != before:
+                if before >= 0:
+                    _add(sums[run, before], points[i], -1.0)
+                    counts[run, before] -= 1
+                _add(sums[run, after], points[i], 1.0)
+                counts[run, after] += 1
+                labels[run, i] = after
                 moves[slot] += 1
+    return moves
 
 
 @kernel

@@ -6,9 +6,8 @@ two others stay joined. So a few more groups are cut and then merged, and the be
 
 import numpy as np
 
-from metricfuse.cluster.held_back import with_held_back
-from metricfuse.cluster.kmeans import kmeans_rounds
-from metricfuse.cluster.subspace import Operator, inner_products
+from metricfuse.cluster.eigensolver import Operator, inner_products
+from metricfuse.cluster.kmeans import kmeans_rounds, with_held_back
 from metricfuse.neighbors.products import empty_block
 
 _EXTRA_GROUPS = (1, 2, 4, 8)
@@ -44,11 +43,16 @@ def groups_of(vectors: np.ndarray, count: int, seed: int) -> np.ndarray:
     n = len(vectors)
     n_fitted = max(_FEWEST_FITTED, _FITTED_PER_CLUSTER * count)
     order = np.random.default_rng(seed).permutation(n) if n > n_fitted else np.arange(n)
-    points = vectors[order, :count]
-    points /= np.linalg.norm(points, axis=1, keepdims=True).clip(np.finfo(points.dtype).tiny)
+    points = directions(vectors[order, :count])
     groups = np.empty(n, np.intp)
     groups[order] = with_held_back(kmeans_rounds(points[:n_fitted], count, 1, seed), points)[0]
     return np.unique(groups, return_inverse=True)[1]
+
+
+def directions(points: np.ndarray) -> np.ndarray:
+    """Scale rows to unit length, in place. A row of zeros stays so."""
+    points /= np.linalg.norm(points, axis=1, keepdims=True).clip(np.finfo(points.dtype).tiny)
+    return points
 
 
 def _merged(

@@ -1,7 +1,7 @@
 """Line up views by sample ID. A sample that some views lack is kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -10,45 +10,46 @@ from scipy import sparse
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
 from metricfuse.data.ids import checked_ids, examples, hash_order, refuse_near_misses
-from metricfuse.inputs.view import InputView
+from metricfuse.data.view import View, ViewSet
 
 
-@dataclass(frozen=True, eq=False)
-class Joined:
-    ids: list[str]  # every sample, ordered by a hash of its ID
-    views: list[InputView]  # each with its samples in that order
-    rows: list[np.ndarray]  # for each view, the ascending positions of its samples in `ids`
-    notes: tuple[str, ...]
+def join_views(views: Sequence[View], *, seed: int | None = 0, linked: bool = True) -> ViewSet:
+    """Order all samples by a seeded hash of their ID, so that no input's order can matter.
 
-
-def join_views(views: Sequence[InputView], *, seed: int = 0) -> Joined:
-    """Order all samples by a seeded hash of their ID, so that no file's order can matter."""
+    With no seed, they stay in the order of their first appearance. `linked` refuses views that
+    share no sample with the others.
+    """
     if not views:
         raise InputError("there are no views")
     for view in views:
         with naming(view.source):
-            checked_ids(view.ids)
+            if view.has_ids:
+                checked_ids(view.ids)
     views, notes = _matched_by_position(views)
     for first, second in combinations(views, 2):
         refuse_near_misses(first.ids, second.ids, first.source, second.source)
     views = _without_empty_rows(views)
-    _refuse_disjoint(views)
+    if linked:
+        _refuse_disjoint(views)
 
-    union = list({sample for view in views for sample in view.ids})
-    limits.check_shape(len(union))
-    ids = [union[place] for place in hash_order(union, seed)]
+    ids = list(dict.fromkeys(sample for view in views for sample in view.ids))
+    limits.check_shape(len(ids))
+    if seed is not None:
+        ids = [ids[place] for place in hash_order(ids, seed)]
     places = {sample: place for place, sample in enumerate(ids)}
-    rows = [np.array([places[sample] for sample in view.ids], np.intp) for view in views]
+    joined = []
+    for table, view in enumerate(views):
+        rows = np.array([places[sample] for sample in view.ids], np.intp)
+        joined.append(replace(view, rows=rows, table=table).among(np.argsort(rows)))
     notes += tuple(
-        f"{len(ids) - len(view.ids):,} of the {len(ids):,} samples lack the view {view.name}."
+        f"{len(ids) - view.n_samples:,} of the {len(ids):,} samples lack the view {view.name}."
         for view in views
-        if len(view.ids) < len(ids)
+        if view.n_samples < len(ids)
     )
-    ordered = [_taken(view, np.argsort(own)) for view, own in zip(views, rows, strict=True)]
-    return Joined(ids, ordered, [np.sort(own) for own in rows], notes)
+    return ViewSet(ids, joined, notes)
 
 
-def _matched_by_position(views: Sequence[InputView]) -> tuple[list[InputView], tuple[str, ...]]:
+def _matched_by_position(views: Sequence[View]) -> tuple[list[View], tuple[str, ...]]:
     """Give each view without IDs those of the views with as many samples."""
     bare = [view for view in views if not view.has_ids]
     if not bare:
@@ -73,20 +74,14 @@ def _matched_by_position(views: Sequence[InputView]) -> tuple[list[InputView], t
         note = f"No IDs in {names}: samples were matched by position to those of {model.name}."
     else:
         note = "No view has IDs, so samples were matched by position and numbered from 1."
-    return [view if view.has_ids else _renamed(view, model.ids) for view in views], (note,)
+    return [view if view.has_ids else replace(view, ids=model.ids) for view in views], (note,)
 
 
-def _has_own_columns(view: InputView) -> bool:
-    return view.kind != "features" and not view.is_query and view.columns == view.ids
-
-
-def _renamed(view: InputView, ids: list[str]) -> InputView:
-    return replace(view, ids=ids, columns=ids if _has_own_columns(view) else view.columns)
-
-
-def _without_empty_rows(views: list[InputView]) -> list[InputView]:
+def _without_empty_rows(views: list[View]) -> list[View]:
     """A row with no value at all is how a table says that a sample lacks the view."""
-    empty = [_empty_rows(view) for view in views]
+    empty = [{view.ids[row] for row in np.flatnonzero(empty_rows(view))} for view in views]
+    if not any(empty):
+        return views
     described = set().union(*(set(v.ids) - own for v, own in zip(views, empty, strict=True)))
     result = []
     for view, own in zip(views, empty, strict=True):
@@ -96,18 +91,20 @@ def _without_empty_rows(views: list[InputView]) -> list[InputView]:
         if absent := own & described:
             kept = np.flatnonzero([sample not in absent for sample in view.ids])
             note = f"Samples with no values count as lacking this view: {examples(sorted(absent))}."
-            view = replace(_taken(view, kept), notes=(*view.notes, note))
+            view = replace(view.among(kept), notes=(*view.notes, note))
         result.append(view)
     return result
 
 
-def _empty_rows(view: InputView) -> set[str]:
-    if view.kind != "features" or sparse.issparse(view.matrix):
-        return set()
-    return {view.ids[row] for row in np.flatnonzero(np.isnan(view.matrix).all(axis=1))}
+def empty_rows(view: View) -> np.ndarray:
+    if not view.holds_features or sparse.issparse(view.matrix):
+        return np.zeros(view.n_samples, bool)
+    is_empty = np.isnan(view.matrix[:, 0])
+    is_empty[is_empty] = np.isnan(view.matrix[is_empty]).all(axis=1)
+    return is_empty
 
 
-def _refuse_disjoint(views: list[InputView]) -> None:
+def _refuse_disjoint(views: list[View]) -> None:
     """Every view must be tied to the first by shared samples, if only through other views."""
     reached, waiting = set(views[0].ids), views[1:]
     while tied := [view for view in waiting if not reached.isdisjoint(view.ids)]:
@@ -122,16 +119,3 @@ def _refuse_disjoint(views: list[InputView]) -> None:
             f"{first.source} and {other.source} have no sample ID in common: the first has "
             f"{examples(first.ids)} and the second has {examples(other.ids)}. {advice}"
         )
-
-
-def _taken(view: InputView, order: np.ndarray) -> InputView:
-    ids = [view.ids[row] for row in order]
-    matrix, columns = view.matrix[order], view.columns
-    if _has_own_columns(view):
-        columns = ids
-        if view.kind == "neighbors":
-            matrix = np.where(matrix < 0, -1, np.argsort(order)[matrix])
-        else:
-            matrix = np.ascontiguousarray(matrix[:, order])
-    images = view.images and [view.images[row] for row in order]
-    return replace(view, ids=ids, matrix=matrix, columns=columns, images=images)

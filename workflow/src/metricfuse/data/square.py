@@ -11,7 +11,7 @@ from metricfuse._core.arrays import Matrix, dense, refuse_entries, refuse_non_fi
 from metricfuse._core.errors import InputError
 from metricfuse._core.memory import require_memory
 from metricfuse._core.parallel import blocks, thread_map
-from metricfuse.fusion import affinity_kernels as kernels
+from metricfuse._core.simd import kernel, prefetch
 
 # Faults smaller than this share of the largest entry are taken for rounding.
 _ROUNDING = 1e-6
@@ -30,7 +30,7 @@ def checked_distances(matrix: Matrix, view: str, ids: Sequence[Any] | None) -> n
             "not distances; pass metric='similarity'"
         )
     asymmetry = thread_map(
-        lambda rows: kernels.largest_asymmetry(matrix, rows.start, rows.stop),
+        lambda rows: _largest_asymmetry(matrix, rows.start, rows.stop),
         blocks(len(matrix), _ROWS_PER_BLOCK),
     )
     if max(asymmetry) <= tolerance:
@@ -84,3 +84,18 @@ def _is_triangular(matrix: np.ndarray) -> bool:
 def _completed(triangle: np.ndarray, view: str) -> np.ndarray:
     warnings.warn(f"{view} holds one triangle; mirroring it", stacklevel=2)
     return np.maximum(triangle, triangle.T)
+
+
+@kernel
+def _largest_asymmetry(matrix: np.ndarray, start: int, stop: int) -> float:
+    """The largest |M_ij - M_ji| over the given rows and the columns from `start` on."""
+    n = len(matrix)
+    largest = np.zeros(stop - start)
+    for j in range(start, n):
+        # The processor does not foresee reads that go down a column.
+        for i in range(start, stop + 1, 8):
+            prefetch(matrix, (j + 8) * n + i)
+        for i in range(stop - start):
+            row, column = np.uintp(start + i), np.uintp(j)
+            largest[i] = max(largest[i], abs(matrix[row, column] - matrix[column, row]))
+    return largest.max()

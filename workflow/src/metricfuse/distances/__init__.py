@@ -1,0 +1,1 @@
+"""Metrics between features, which `registry` names, and matchers of shapes."""

@@ -8,7 +8,7 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.parallel import blocks, thread_map
 from metricfuse._core.simd import LANES, interleave
 from metricfuse.distances.generative_kernels import warp_energies
-from metricfuse.features.contour import MIN_POINTS
+from metricfuse.distances.registry import MIN_POINTS
 
 # Lengths are in units of a shape's root-mean-square radius.
 _BUMPS = 13  # With three affine terms, this makes the multiple of 4 that the kernel needs.

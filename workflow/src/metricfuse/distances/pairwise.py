@@ -1,6 +1,7 @@
 """Distance matrices between feature vectors, dense or sparse."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,11 @@ from metricfuse._core.arrays import Matrix, as_matrix, refuse_entries, refuse_no
 from metricfuse._core.errors import InputError
 from metricfuse._core.memory import require_memory
 from metricfuse._core.parallel import blocks, thread_map
+from metricfuse.data.view import View
 from metricfuse.distances import kernels
-from metricfuse.distances.metrics import lp_exponent
+from metricfuse.distances.registry import BlockFunction, metric_named
 
 _ROWS_PER_BLOCK = 64
-_MOST_FOR_CENTRE = 12_000
-
-# Given some rows and a first column, returns their distances from that column on.
-_BlockFunction = Callable[[slice, int], np.ndarray]
 
 
 def pairwise_distances(first: Any, second: Any = None, *, metric: str = "euclidean") -> np.ndarray:
@@ -32,7 +30,6 @@ def pairwise_distances(first: Any, second: Any = None, *, metric: str = "euclide
     metric : str, default="euclidean"
         "euclidean", "manhattan", "cosine", "chi2", or "l<p>" such as "l0.5".
     """
-    lp_exponent(metric)
     symmetric = second is None
     x = checked_features(first, metric)
     y = x if symmetric else checked_features(second, metric)
@@ -104,16 +101,15 @@ def checked_features(
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
     refuse_non_finite(matrix, sample_names, feature_names)
-    if metric == "chi2":
-        reason = "chi2 compares histograms, which cannot be negative"
+    if metric_named(metric).non_negative:
+        reason = f"{metric} compares histograms, which cannot be negative"
         refuse_entries(matrix, lambda x: x < 0, reason, sample_names, feature_names)
     return matrix.astype(np.float64, copy=False)
 
 
-def _block_function(x: Matrix, y: Matrix, metric: str) -> _BlockFunction:
-    if metric == "cosine":
-        return _cosine_blocks(x, y)
-    return _sum_blocks(x, y, lp_exponent(metric) or kernels.CHI_SQUARED)
+def _block_function(x: Matrix, y: Matrix, name: str) -> BlockFunction:
+    metric = metric_named(name)
+    return resolve_name(metric.function)(x, y, *([metric.power] if metric.power else []))
 
 
 def _mirror_corner(block: np.ndarray) -> None:
@@ -122,74 +118,8 @@ def _mirror_corner(block: np.ndarray) -> None:
     block[:, : len(block)] = corner + corner.T
 
 
-def _sum_blocks(x: Matrix, y: Matrix, power: float) -> _BlockFunction:
-    if sparse.issparse(x) or sparse.issparse(y):
-        return _sparse_blocks(sparse.csr_array(x), sparse.csr_array(y), power)
-    if power == 2:
-        return _euclidean_blocks(x, y)
-
-    def block_of(rows: slice, column: int) -> np.ndarray:
-        block = np.empty((rows.stop - rows.start, len(y) - column))
-        kernels.dense_block(x[rows], y[column:], power, block)
-        return block
-
-    return block_of
-
-
-def _euclidean_blocks(x: np.ndarray, y: np.ndarray) -> _BlockFunction:
-    # Centring keeps an offset from swamping the differences. Unlike the mean, the median
-    # leaves whole numbers exact, so that equal distances stay equal.
-    centre = np.median(y[:: 1 + len(y) // _MOST_FOR_CENTRE], axis=0)
-    x, y = (x - centre,) * 2 if x is y else (x - centre, y - centre)
-    x_squares, y_squares = np.einsum("ij,ij->i", x, x), np.einsum("ij,ij->i", y, y)
-
-    def block_of(rows: slice, column: int) -> np.ndarray:
-        block = x[rows] @ y[column:].T
-        kernels.euclidean_from_products(
-            x[rows], y[column:], x_squares[rows], y_squares[column:], block
-        )
-        return block
-
-    return block_of
-
-
-def _sparse_blocks(x: Matrix, y: Matrix, power: float) -> _BlockFunction:
-    matrices = [(m.indptr, m.indices, m.data) for m in (x, y, y.tocsc())]
-    with np.errstate(over="ignore"):  # The kernel redoes a pair whose sum is not finite.
-        sums = [
-            (m / 2 if power == kernels.CHI_SQUARED else abs(m).power(power)).sum(axis=1)
-            for m in (x, y)
-        ]
-
-    def block_of(rows: slice, column: int) -> np.ndarray:
-        block = np.empty((rows.stop - rows.start, y.shape[0] - column))
-        kernels.sparse_block(*matrices, *sums, power, rows.start, column, block)
-        return block
-
-    return block_of
-
-
-def _cosine_blocks(x: Matrix, y: Matrix) -> _BlockFunction:
-    """1 - cos is half the squared distance between unit vectors, and more accurate that way."""
-    x_unit, x_is_zero = _unit_rows(x)
-    y_unit, y_is_zero = (x_unit, x_is_zero) if y is x else _unit_rows(y)
-    chords_of = _sum_blocks(x_unit, y_unit, 2.0)
-
-    def block_of(rows: slice, column: int) -> np.ndarray:
-        block = chords_of(rows, column) ** 2 / 2
-        # An all-zero row has no direction: it counts as orthogonal to every row but its like.
-        block[x_is_zero[rows, None] != y_is_zero[column:]] = 1
-        return block
-
-    return block_of
-
-
-def _unit_rows(matrix: Matrix) -> tuple[Matrix, np.ndarray]:
-    lengths = np.sqrt((matrix * matrix).sum(axis=1))
-    is_zero = lengths == 0
-    lengths[is_zero] = 1
-    if not sparse.issparse(matrix):
-        return matrix / lengths[:, None], is_zero
-    unit = matrix.copy()
-    unit.data /= np.repeat(lengths, np.diff(unit.indptr))
-    return unit, is_zero
+def view_distances(view: View) -> np.ndarray | None:
+    """The distances between all samples of a view, unless it holds similarities or lists."""
+    if view.holds_features:
+        return pairwise_distances(view.matrix, metric=str(view.metric))
+    return view.matrix if view.kind == "distance" else None

@@ -9,27 +9,24 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from metricfuse.cluster.comparison import adjusted_rand_index, contingency
+
 
 def clustering_accuracy(labels: Any, clusters: Any) -> float:
     """The share of samples that the best one-to-one matching of clusters to classes gets right."""
-    return _accuracy(_counts(labels, clusters))
+    return _accuracy(contingency(labels, clusters))
 
 
 def clustering_scores(labels: Any, rounds: np.ndarray) -> tuple[dict[str, float], list[float]]:
     """Score one clustering a row: a summary over the rows, and the accuracy of each."""
     classes = np.unique(labels, return_inverse=True)[1]
-    tables = (_counts(classes, clusters) for clusters in rounds)
-    accuracy, nmi, ari = np.transpose([(_accuracy(t), _nmi(t), _ari(t)) for t in tables])
+    tables = (contingency(classes, clusters) for clusters in rounds)
+    accuracy, nmi, ari = np.transpose(
+        [(_accuracy(t), _nmi(t), 100 * adjusted_rand_index(t)) for t in tables]
+    )
     scores = {"acc_avg": accuracy.mean(), "acc_max": accuracy.max()}
     scores |= {"nmi": nmi.mean(), "ari": ari.mean()}
     return {name: float(score) for name, score in scores.items()}, accuracy.tolist()
-
-
-def _counts(labels: Any, clusters: Any) -> np.ndarray:
-    rows, columns = (np.unique(groups, return_inverse=True)[1] for groups in (labels, clusters))
-    counts = np.zeros((rows.max() + 1, columns.max() + 1))
-    np.add.at(counts, (rows, columns), 1)
-    return counts
 
 
 def _accuracy(counts: np.ndarray) -> float:
@@ -41,12 +38,3 @@ def _nmi(counts: np.ndarray) -> float:
     shares = (part[part > 0] / counts.sum() for part in (counts, counts.sum(0), counts.sum(1)))
     joint, first, second = (-(p * np.log(p)).sum() for p in shares)
     return 200 * max(1 - joint / (first + second), 0) if counts.size > 1 else 100
-
-
-def _ari(counts: np.ndarray) -> float:
-    parts = counts, counts.sum(0), counts.sum(1), counts.sum()
-    both, first, second, pairs = (np.sum(part * (part - 1)) for part in parts)
-    if both == first == second:
-        return 100
-    chance = first * second / pairs
-    return 100 * (both - chance) / ((first + second) / 2 - chance)

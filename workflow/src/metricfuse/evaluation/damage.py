@@ -1,33 +1,31 @@
 """Harm views on purpose, to see what fusion can bear. No label is used."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.views import View
+from metricfuse.data.view import ViewSet
 
 
-def damaged(views: Sequence[View], shuffled: bool, missing: float, seed: int) -> list[PartialView]:
+def damaged(views: ViewSet, shuffled: bool, missing: float, seed: int) -> ViewSet:
     """Take a share of the samples out of each view, or add a shuffled copy of each view."""
     random = np.random.default_rng(seed)
-    n = views[0].n_samples
-    kept = _kept_rows(n, len(views), missing, random)
-    result = [
-        PartialView(view if len(rows) == n else view.among(rows), rows)
-        for view, rows in zip(views, kept, strict=True)
-    ]
-    if shuffled:
-        result += [PartialView(view.among(random.permutation(n)), np.arange(n)) for view in views]
-    return result
+    kept = _kept_rows(views, missing, random)
+    result = [view.among(rows) for view, rows in zip(views, kept, strict=True)]
+    for view in views if shuffled else ():
+        mixed = view.among(random.permutation(view.n_samples))
+        own: dict[str, Any] = {"name": f"{view.name}_shuffled", "table": len(result)}
+        result.append(replace(mixed, ids=view.ids, rows=view.rows, **own))
+    return views.holding(result)
 
 
-def _kept_rows(
-    n: int, n_views: int, missing: float, random: np.random.Generator
-) -> list[np.ndarray]:
+def _kept_rows(views: ViewSet, missing: float, random: np.random.Generator) -> list[np.ndarray]:
     """Every sample keeps a view: the last one spares those that all the others lack."""
-    has = np.ones((n_views, n), bool)
-    for view in range(n_views):
-        candidates = np.flatnonzero(has.sum(axis=0) > 1)
-        has[view, random.permutation(candidates)[: round(missing * n)]] = False
-    return [np.flatnonzero(for_view) for for_view in has]
+    held, kept = views.views_held(), []
+    for view in views:
+        candidates = np.flatnonzero(held[view.rows] > 1)
+        lost = random.permutation(candidates)[: round(missing * view.n_samples)]
+        held[view.rows[lost]] -= 1
+        kept.append(np.delete(np.arange(view.n_samples), lost))
+    return kept

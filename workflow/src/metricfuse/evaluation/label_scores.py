@@ -1,15 +1,29 @@
-"""Scores against labels, for each view alone and for the fusion. Nothing else reads labels."""
+"""Scores against a user's labels, for each view alone and for the fusion."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from metricfuse.cluster.neighbor_graph import cluster_neighbors
-from metricfuse.data.lists import compacted, renumbered
+from metricfuse._core.errors import InputError
 from metricfuse.evaluation.clustering import clustering_scores
-from metricfuse.io.model import Model
-from metricfuse.neighbors.agreement import DEPTH
-from metricfuse.own.neighbors import Neighbors
+from metricfuse.evaluation.retrieval import precision, precision_depth
+
+
+@dataclass(frozen=True)
+class KnownClasses:
+    names: list[str]
+    classes: np.ndarray  # each sample's place in `names`, or -1 if it has no label
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, labels: Sequence[str | None], notes: tuple[str, ...] = ()) -> Self:
+        names = sorted({label for label in labels if label})
+        if len(names) < 2:
+            raise InputError("scores need at least two different labels")
+        numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
+        return cls(names, np.array([numbers.get(label, -1) for label in labels]), notes)
 
 
 @dataclass(frozen=True)
@@ -18,52 +32,28 @@ class Score:
 
     title: str
     samples: int
-    precision: float  # of the first DEPTH labelled neighbours, the share with the same label
+    depth: int
+    precision: float
     nmi: float
     ari: float
     accuracy: float
 
 
-def label_scores(
-    model: Model, view_neighbors: np.ndarray, classes: np.ndarray, seed: int
-) -> list[Score]:
-    """Each view, then the fusion, then the fusion on the samples with and without all views."""
-    n = len(classes)
-    n_clusters = int(model.clusters.max()) + 1
-    results = []
-    for view, positions in zip(model.views, view_neighbors, strict=True):
-        own = renumbered(positions[view.rows], np.searchsorted(view.rows, np.arange(n)))
-        clusters = np.zeros(n, int)
-        clusters[view.rows] = cluster_neighbors(
-            own,
-            Neighbors.from_ranks(own, model.n_neighbors).scores,
-            min(n_clusters, len(own)),
-            seed,
-            lambda samples: np.ones((len(samples),) * 2),
-            suggest=False,
-        ).labels
-        results.append((view.name, view.rows, positions, clusters))
-    complete = np.bincount(np.concatenate([v.rows for v in model.views])) == len(model.views)
-    groups = {"Fusion": np.arange(n)}
-    if not complete.all():
-        groups["Fusion, samples with every view"] = np.flatnonzero(complete)
-        groups["Fusion, samples that lack a view"] = np.flatnonzero(~complete)
-    results += [(t, rows, model.neighbors.positions, model.clusters) for t, rows in groups.items()]
-    return [
-        _score(title, rows[classes[rows] >= 0], positions, clusters, classes)
-        for title, rows, positions, clusters in results
-        if (classes[rows] >= 0).any()
-    ]
-
-
-def _score(
-    title: str, rows: np.ndarray, positions: np.ndarray, clusters: np.ndarray, classes: np.ndarray
-) -> Score:
-    lists = positions[rows]
-    lists = compacted(lists, (lists >= 0) & (classes[lists] >= 0))[:, :DEPTH]
-    hits = (lists >= 0) & (classes[lists] == classes[rows, None])
-    precision = 100 * hits.sum() / max((lists >= 0).sum(), 1)
+def score(
+    title: str, rows: np.ndarray, lists: np.ndarray, clusters: np.ndarray, classes: np.ndarray
+) -> Score | None:
+    """Of the samples at `rows`; None if none of them has a label."""
+    rows = rows[classes[rows] >= 0]
+    if not len(rows):
+        return None
     scores, _ = clustering_scores(classes[rows], clusters[None, rows])
+    found = precision(lists, classes, rows)
     return Score(
-        title, len(rows), float(precision), scores["nmi"], scores["ari"], scores["acc_avg"]
+        title,
+        len(rows),
+        precision_depth(classes),
+        found,
+        scores["nmi"],
+        scores["ari"],
+        scores["acc_avg"],
     )

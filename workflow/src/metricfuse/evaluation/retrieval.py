@@ -11,7 +11,9 @@ import numpy as np
 from metricfuse._core.arrays import as_matrix, refuse_entries
 from metricfuse._core.errors import InputError
 from metricfuse._core.parallel import blocks, thread_map
+from metricfuse.data.lists import compacted
 
+_MAX_DEPTH = 10
 RECALL_LEVELS = np.linspace(0.05, 1, 20)
 _LONGEST_SCOPE = 100
 _NS_WINDOW = 4
@@ -19,7 +21,7 @@ _NS_WINDOW = 4
 
 @dataclass(frozen=True)
 class Retrieval:
-    scores: dict[str, float]  # direct, bullseye and map in percent; ns out of 4
+    scores: dict[str, float]  # direct, bullseye, map and precision in percent; ns out of 4
     precision_at_recall: np.ndarray  # percent, at RECALL_LEVELS, without the query
     accuracy_at_scope: np.ndarray  # percent of the class among the first 1, 2, ... results
 
@@ -39,7 +41,8 @@ def retrieval_scores(matrix: Any, labels: Any, *, is_distance: bool) -> Retrieva
     harmonic = np.concatenate([[0], np.cumsum(1 / np.arange(1, n + 1))])
     scopes = np.arange(1, min(n, _LONGEST_SCOPE) + 1)
 
-    windows, by_scope = np.empty((n, 3)), np.empty((n, len(scopes)))
+    depth = precision_depth(classes)
+    windows, by_scope = np.empty((n, 4)), np.empty((n, len(scopes)))
     precisions, by_recall = np.zeros(n), np.zeros((n, len(RECALL_LEVELS)))
 
     def score(queries: slice) -> None:
@@ -47,9 +50,9 @@ def retrieval_scores(matrix: Any, labels: Any, *, is_distance: bool) -> Retrieva
             keys = np.delete(matrix[query] if is_distance else -matrix[query], query)
             ranks = _Ranks(keys, np.delete(classes == classes[query], query))
             size = len(ranks.ahead) + 1
-            hits = ranks.hits(np.array([size, 2 * size, _NS_WINDOW, *scopes]))
-            windows[query] = 100 * hits[0] / size, 100 * hits[1] / size, hits[2]
-            by_scope[query] = 100 * hits[3:] / size
+            hits = ranks.hits(np.array([size, 2 * size, _NS_WINDOW, 1 + depth, *scopes]))
+            windows[query] = 100 * hits[0] / size, 100 * hits[1] / size, hits[2], hits[3] - 1
+            by_scope[query] = 100 * hits[4:] / size
             if size > 1:
                 precision = 100 * ranks.precisions(harmonic)
                 precisions[query] = precision.mean()
@@ -61,13 +64,38 @@ def retrieval_scores(matrix: Any, labels: Any, *, is_distance: bool) -> Retrieva
     has_classmates = np.bincount(classes)[classes] > 1
     if not has_classmates.any():
         raise InputError("every sample has its own label, so there is nothing to retrieve")
-    direct, bullseye, ns = windows.mean(axis=0).tolist()
+    direct, bullseye, ns, first = windows.mean(axis=0).tolist()
     mean_precision = float(precisions[has_classmates].mean())
     return Retrieval(
-        {"direct": direct, "bullseye": bullseye, "ns": ns, "map": mean_precision},
+        {
+            "direct": direct,
+            "bullseye": bullseye,
+            "ns": ns,
+            "map": mean_precision,
+            "precision": 100 * first / depth,
+        },
         by_recall[has_classmates].mean(axis=0),
         by_scope.mean(axis=0),
     )
+
+
+def precision_depth(classes: np.ndarray) -> int:
+    """10, or if the median class is smaller, as many as a perfect result could get right."""
+    sizes = np.unique(classes[classes >= 0], return_counts=True)[1]
+    return int(np.clip(np.median(sizes) - 1, 1, _MAX_DEPTH))
+
+
+def precision(
+    lists: np.ndarray, classes: np.ndarray, rows: Any = slice(None), depth: int = 0
+) -> float:
+    """The percentage of the first labelled neighbours that share their sample's class.
+
+    A class of -1 is no label. `rows` selects the samples to score.
+    """
+    depth = depth or precision_depth(classes)
+    lists, own = lists[rows], classes[rows, None]
+    lists = compacted(lists, (lists >= 0) & (classes[lists] >= 0) & (own >= 0))[:, :depth]
+    return float(100 * ((lists >= 0) & (classes[lists] == own)).sum() / max((lists >= 0).sum(), 1))
 
 
 class _Ranks:

@@ -1,14 +1,19 @@
 """A data set of the config: its reader, features and views, and where their files go."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from metricfuse._core.errors import InputError, naming
-from metricfuse.distances.metrics import lp_exponent
-from metricfuse.experiments import catalog
-from metricfuse.experiments.readers import READERS, Reader
+from metricfuse.distances.registry import metric_named
+from metricfuse.experiments.readers import OWN_FILES, READERS, Reader
+from metricfuse.features.registry import DESCRIPTORS, MATCHERS
+from metricfuse.io import store
 
+VECTOR_DISTANCES = "metricfuse.distances.pairwise:pairwise_distances"
+# Stands in for the size of a user's data set until its files have been read.
+_GUESSED_SAMPLES = 2000
 # A matrix is split when it has more entries than this, unless its view sets `blocks`.
 _ENTRIES_PER_BLOCK = 5000**2
 # Features are split beyond either of these, unless their entry sets `blocks`.
@@ -25,38 +30,40 @@ class Features:
 
     @property
     def function(self) -> str:
-        return catalog.DESCRIPTORS[self.descriptor]
+        return DESCRIPTORS[self.descriptor].function
 
     @property
     def learns_words(self) -> bool:
-        return self.descriptor in catalog.WORD_SETTINGS
+        return DESCRIPTORS[self.descriptor].words is not None
 
     @property
     def word_settings(self) -> dict[str, Any]:
-        return self.settings | catalog.WORD_SETTINGS[self.descriptor]
+        return self.settings | (DESCRIPTORS[self.descriptor].words or {})
 
 
 @dataclass(frozen=True)
-class View:
-    """Features under a metric, the neighbour lists in a source, or a table by its number."""
+class ViewEntry:
+    """Features under a metric, the lists in a source, a table by its number, or a file."""
 
     features: str = ""
     metric: str = "euclidean"
     blocks: int = 1
     neighbors: str = ""
     table: int = 0
+    scaling: str | None = None
+    source: dict[str, Any] = field(default_factory=dict)  # as in an entry of `fusions`
 
     @property
     def function(self) -> str:
-        return catalog.MATCHERS.get(self.metric, catalog.VECTOR_DISTANCES)
+        return MATCHERS.get(self.metric, VECTOR_DISTANCES)
 
     @property
     def settings(self) -> dict[str, str]:
-        return {} if self.metric in catalog.MATCHERS else {"metric": self.metric}
+        return {} if self.metric in MATCHERS else {"metric": self.metric}
 
     @property
     def holds_vectors(self) -> bool:
-        return not self.neighbors and self.metric not in catalog.MATCHERS
+        return not self.neighbors and self.metric not in MATCHERS
 
 
 @dataclass(frozen=True)
@@ -64,8 +71,23 @@ class Dataset:
     name: str
     reader: Reader
     features: dict[str, Features]
-    views: dict[str, View]
+    views: dict[str, ViewEntry]
     subset: dict[str, int] | None
+    labels: str = ""  # the file of a user's labels
+    impute: bool = False
+
+    @property
+    def files(self) -> list[str]:
+        """Those of a user's own views."""
+        return [view.source["file"] for view in self.views.values() if view.source]
+
+    @property
+    def has_tables(self) -> bool:
+        return self.reader.view_key in ("table", "file")
+
+    @property
+    def tables_file(self) -> str:
+        return f"{self.folder}/tables.npz"
 
     @property
     def n_classes(self) -> int:
@@ -75,6 +97,9 @@ class Dataset:
 
     @property
     def most_samples(self) -> int:
+        if self.reader is OWN_FILES:
+            is_read = Path(self.samples_file).is_file()
+            return len(store.load(self.samples_file, "ids").ids) if is_read else _GUESSED_SAMPLES
         if self.subset is None:
             return self.reader.n_samples
         return min(self.reader.n_samples, self.n_classes * self.subset["per_class"])
@@ -92,7 +117,7 @@ class Dataset:
         return f"{self.folder}/labels.tsv"
 
     def features_file(self, view: str) -> str:
-        if self.views[view].table:
+        if self.has_tables:
             return f"{self.folder}/tables/{view}.npz"
         return f"{self.folder}/features/{self.views[view].features}.npz"
 
@@ -119,6 +144,8 @@ class Dataset:
         view = self.views[name]
         if view.neighbors:
             return {"neighbors": view.neighbors}
+        if view.source:
+            return view.source
         if view.table:
             return {"table": view.table, "scaling": "auto", "metric": view.metric or "auto"}
         features = self.features[view.features]
@@ -134,7 +161,15 @@ class Dataset:
 
 
 def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
-    dataset = Dataset(name, READERS[entry["reader"]], {}, {}, entry.get("subset"))
+    reader = READERS[entry["reader"]] if "reader" in entry else OWN_FILES
+    if ("labels" in entry) != (reader is OWN_FILES) or (
+        reader is OWN_FILES and "features" in entry
+    ):
+        raise InputError(
+            f"config.datasets.{name}: give a `reader`, or `labels` and a `file` for each view"
+        )
+    own = entry.get("labels", ""), entry.get("impute", False)
+    dataset = Dataset(name, reader, {}, {}, entry.get("subset"), *own)
     for key, given in entry.get("features", {}).items():
         dataset.features[key] = _planned_features(given, dataset.most_samples)
     for key, given in entry["views"].items():
@@ -146,35 +181,44 @@ def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
 def _planned_features(given: dict[str, Any], n_samples: int) -> Features:
     settings = dict(given)
     descriptor = settings.pop("descriptor")
-    seconds = n_samples * catalog.SECONDS_PER_IMAGE[descriptor]
+    seconds = n_samples * DESCRIPTORS[descriptor].seconds
     blocks = math.ceil(max(n_samples / _IMAGES_PER_BLOCK, seconds / _SECONDS_PER_BLOCK))
     blocks = settings.pop("blocks", blocks)
     return Features(descriptor, settings, seconds, blocks)
 
 
-def _planned_view(given: dict[str, Any], dataset: Dataset) -> View:
+def _planned_view(given: dict[str, Any], dataset: Dataset) -> ViewEntry:
     reader = dataset.reader
     key = reader.view_key
     optional = set() if key == "neighbors" else {"metric", "blocks"}
+    if key == "file":
+        optional = {"kind", "metric", "scaling", "samples_in"}
     if given.keys() - optional != {key}:
         keys = ", ".join([key, *sorted(optional)])
-        raise InputError(f"a view of this reader needs {key!r}, and takes only: {keys}")
+        raise InputError(f"a view of this data set needs {key!r}, and takes only: {keys}")
     if key == "neighbors":
         require_known("source", given["neighbors"], dict.fromkeys(reader.sources))
-        return View(**given)
+        return ViewEntry(**given)
+    if key == "file":
+        source = {name: value for name, value in given.items() if value != "auto" or name == key}
+        metric_named(source.get("metric", "euclidean"))
+        return ViewEntry(
+            metric=source.get("metric", ""), scaling=source.get("scaling"), source=source
+        )
     if key == "table":
         if given["table"] > reader.n_tables:
             raise InputError(f"the reader has only {reader.n_tables} tables")
-        lp_exponent(given.get("metric", "euclidean"))
-        return View(**{"metric": "", **given})
+        metric_named(given.get("metric", "euclidean"))
+        return ViewEntry(**{"metric": "", **given})
 
     require_known("features", given["features"], dataset.features)
     descriptor = dataset.features[given["features"]].descriptor
-    matcher = catalog.SHAPE_METRICS.get(descriptor)
+    compared_by = DESCRIPTORS[descriptor].compared_by
+    matcher = compared_by if compared_by in MATCHERS else None
     blocks = math.ceil(dataset.most_samples**2 / _ENTRIES_PER_BLOCK)
-    view = View(**{"metric": matcher or "euclidean", "blocks": blocks, **given})
+    view = ViewEntry(**{"metric": matcher or "euclidean", "blocks": blocks, **given})
     if matcher is None:
-        lp_exponent(view.metric)
+        metric_named(view.metric)
     elif view.metric != matcher:
         raise InputError(f"the descriptor {descriptor!r} takes only the metric {matcher!r}")
     return view

@@ -18,6 +18,7 @@ class Experiment:
     measures: list[str]
     runs: list[Run]
     figures: list[Figure]
+    clustering: str  # "fuse" for that of the command, or "papers" for their protocol
 
     @property
     def score_files(self) -> list[str]:
@@ -75,7 +76,8 @@ def planned_experiment(
     if sum(figure.kind == "time" for figure in figures) > 1:
         raise InputError("an experiment can have one figure of kind 'time'")
     title, description = entry.get("title", name), entry.get("description", "")
-    return Experiment(name, title, description, dataset, measures, runs, figures)
+    clustering = entry.get("clustering", "fuse" if dataset.files else "papers")
+    return Experiment(name, title, description, dataset, measures, runs, figures, clustering)
 
 
 def planned_group(name: str, entry: dict[str, Any], experiments: dict[str, Experiment]) -> Group:

@@ -67,7 +67,7 @@ def planned_figure(
         raise InputError("only the method 'crdp' has a convergence figure")
     if kind == "weights" and any(run.method != "auto" for run in runs):
         raise InputError("only the method 'auto' has a figure of weights")
-    if kind == "time" and any(run.method in catalog.FUSIONS for run in runs):
+    if kind == "time" and any(run.is_fusion for run in runs):
         raise InputError("a figure of kind 'time' takes methods that start from features")
     for run in figure.jobs:
         require_measure(run, figure.measure)

@@ -20,6 +20,8 @@ class Reader:
     @property
     def view_key(self) -> str:
         """The key with which a view of this set says where it comes from."""
+        if not self.n_samples:
+            return "file"
         return "neighbors" if self.lists_function else "table" if self.n_tables else "features"
 
 
@@ -35,6 +37,7 @@ def _matlab_tables(source: str, samples: int, classes: int, tables: int, credit:
     )
 
 
+OWN_FILES = Reader("metricfuse.io.datasets.multiview:read_own_samples", (), 0, 0, "your own files")
 _UKBENCH = "UKBench (Nistér and Stewénius, 2006)"
 
 READERS = {

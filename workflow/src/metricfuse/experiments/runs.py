@@ -7,6 +7,8 @@ from typing import Any
 from metricfuse._core.errors import InputError, naming
 from metricfuse.experiments import catalog
 from metricfuse.experiments.datasets import Dataset, require_known
+from metricfuse.fusion.registry import Method
+from metricfuse.projection.registry import Projection
 
 CONTROL = "misaligned_control"
 # The folder of a run that has no variant.
@@ -30,23 +32,44 @@ class Run:
     missing: float = 0  # the share of the samples that each view loses
 
     @property
+    def definition(self) -> Any:
+        return catalog.method_named(self.method)
+
+    @property
+    def is_fusion(self) -> bool:
+        return isinstance(self.definition, Method)
+
+    @property
+    def gives_clusters(self) -> bool:
+        return isinstance(self.definition, Projection) and self.definition.gives_clusters
+
+    @property
+    def reads_tables(self) -> bool:
+        """Whether it prepares its views itself, as `metricfuse fuse` does."""
+        return self.dataset.has_tables and not self.misaligned
+
+    @property
+    def method_folder(self) -> str:
+        return self.method.replace(":", ".")
+
+    @property
     def folder(self) -> str:
-        place = f"{self.method}/{'+'.join(self.views)}/{self.variant or _STANDARD}"
+        place = f"{self.method_folder}/{'+'.join(self.views)}/{self.variant or _STANDARD}"
         return f"results/{self.experiment}/runs/{place}"
 
     @property
     def title(self) -> str:
         variant = f", {self.variant}" if self.variant else ""
-        return f"{catalog.METHOD_TITLES[self.method]}{variant}: {' + '.join(self.views)}"
+        return f"{self.definition.title}{variant}: {' + '.join(self.views)}"
 
     @property
     def function(self) -> str:
-        return catalog.METHODS[self.method]
+        return self.definition.function
 
     @property
     def view_files(self) -> list[str]:
-        if self.method in catalog.TABLE_READ_BY:
-            return [self.dataset.features_file(view) for view in self.views]
+        if self.reads_tables:
+            return [self.dataset.tables_file]
         return [
             f"{self.dataset.folder}/misaligned/{view}.npz"
             if view == self.misaligned
@@ -57,10 +80,24 @@ class Run:
     @property
     def ranking_file(self) -> str:
         """The matrix whose rows rank the samples."""
-        if self.method == "single":
+        if self.method == "single" and not self.reads_tables:
             return self.view_files[0]
-        name = "distances" if self.method in catalog.PROJECTIONS else "affinity"
+        name = "affinity" if self.is_fusion else "distances"
         return f"{self.folder}/{name}.npz"
+
+    @property
+    def fusion(self) -> dict[str, Any]:
+        """What its job needs to know of it."""
+        views = [(name, self.dataset.views[name]) for name in self.views]
+        return {
+            "method": self.method,
+            "settings": self.settings,
+            "views": [(name, view.metric or None, view.scaling) for name, view in views],
+            "reads_tables": self.reads_tables,
+            "impute": self.dataset.impute,
+            "shuffled": self.shuffled,
+            "missing": self.missing,
+        }
 
     def score_file(self, measure: str) -> str:
         name = "retrieval" if measure in catalog.RETRIEVAL_MEASURES else "clustering"
@@ -105,30 +142,29 @@ def planned_runs(
 
 
 def require_measure(run: Run, measure: str) -> None:
-    if measure in catalog.RETRIEVAL_MEASURES and (
-        run.method in catalog.CLUSTERERS or run.held_back
-    ):
+    if measure in catalog.RETRIEVAL_MEASURES and (run.gives_clusters or run.held_back):
         raise InputError(f"{run.title} gives clusters and no ranking, so it has no {measure!r}")
 
 
 def _check_run(run: Run) -> None:
     for view in run.views:
         require_known("view", view, run.dataset.views)
-    if len(run.views) > 1 and (run.method == "single" or run.method not in catalog.FUSIONS):
+    if len(run.views) > 1 and (run.method == "single" or not run.is_fusion):
         raise InputError(f"the method {run.method!r} takes one view")
-    if len(run.views) == 1 and run.method == "cot":
-        raise InputError("the method 'cot' takes two views or more")
-    if run.method not in catalog.FUSIONS and not run.dataset.views[run.views[0]].holds_vectors:
+    if run.is_fusion and len(run.views) < run.definition.min_views:
+        raise InputError(f"the method {run.method!r} takes two views or more")
+    if not run.is_fusion and not run.dataset.views[run.views[0]].holds_vectors:
         raise InputError(f"the method {run.method!r} takes feature vectors, not shapes or rankings")
-    reads_tables = run.method in catalog.TABLE_READ_BY
-    if reads_tables and not run.dataset.reader.n_tables:
+    needs_tables = run.is_fusion and run.definition.reads.endswith("features")
+    if needs_tables and not run.dataset.has_tables:
         raise InputError(f"the method {run.method!r} takes a data set of tables")
-    reads_views = run.method in catalog.FUSIONS and not reads_tables
+    reads_views = run.is_fusion and not needs_tables
     if run.misaligned and not (run.misaligned in run.views and reads_views):
         raise InputError("`misalign` must name one of the views of a fusion")
     if (run.shuffled or run.missing) and len(run.views) < 2:
         raise InputError("`shuffled` and `missing` take a fusion of two views or more")
     if run.missing and run.method == "snfpy":
         raise InputError("snfpy cannot fuse views that lack samples")
-    if run.held_back and run.method not in catalog.PLACING_METHODS:
-        raise InputError(f"`held_back` works with the methods {', '.join(catalog.PLACING_METHODS)}")
+    placing = [name for name, method in catalog.PROJECTIONS.items() if method.places_new]
+    if run.held_back and run.method not in placing:
+        raise InputError(f"`held_back` works with the methods {', '.join(placing)}")

@@ -29,7 +29,9 @@ def score_rows(experiment: Experiment, published_file: Path) -> list[list[str]]:
     for run in experiment.runs:
         for measure in experiment.measures:
             stored = read_scores(run, measure)
-            is_partial = stored["n_samples"] < dataset.reader.n_samples
+            is_partial = stored["n_samples"] < dataset.reader.n_samples or bool(
+                dataset.files and dataset.subset
+            )
             variant = "_".join(filter(None, [SUBSET if is_partial else "", run.variant]))
             match = published.get((dataset.name, _unordered(run.views), run.method, measure))
             figure = match["value"] if match and not run.variant else ""

@@ -1,0 +1,1 @@
+"""Descriptors of images, which `registry` names, and the preparation of tables."""

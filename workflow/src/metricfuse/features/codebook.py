@@ -1,11 +1,11 @@
 """A codebook of visual words: learn one by k-means, and look descriptors up in it."""
 
 import numpy as np
-from scipy import sparse
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.parallel import blocks, thread_map
-from metricfuse.features import codebook_kernels
+from metricfuse.cluster.kmeans import lloyd
+from metricfuse.neighbors.top_k import top_k
 
 _LLOYD_STEPS = 10
 # Small enough that a block's scores stay in cache until they are scanned.
@@ -28,17 +28,14 @@ class Codebook:
 
         def fill(rows: slice) -> None:
             products = descriptors[rows] @ self.words.T
-            codebook_kernels.nearest_from_products(products, self._half_squares, nearest[rows])
+            nearest[rows] = top_k(np.subtract(self._half_squares, products, out=products), count)
 
         thread_map(fill, blocks(len(descriptors), _ROWS_PER_BLOCK))
         return nearest
 
 
 def learn_words(descriptors: np.ndarray, n_words: int, rng: np.random.Generator) -> np.ndarray:
-    """Lloyd's k-means from distinct random descriptors.
-
-    scikit-learn's adds up each thread's share separately, so its words vary with the threads.
-    """
+    """Lloyd's k-means from distinct random descriptors."""
     # Plain backgrounds repeat one descriptor many times, and equal words would never part.
     as_bytes = descriptors.view(f"V{descriptors.shape[1] * descriptors.itemsize}").ravel()
     distinct = np.unique(as_bytes, return_index=True)[1]
@@ -48,10 +45,4 @@ def learn_words(descriptors: np.ndarray, n_words: int, rng: np.random.Generator)
             "lower n_words, add images or pass a codebook"
         )
     words = descriptors[rng.choice(np.sort(distinct), n_words, replace=False)]
-    n = len(descriptors)
-    for _ in range(_LLOYD_STEPS):
-        assigned = Codebook(words).nearest(descriptors)[:, 0]
-        members = sparse.csr_array((np.ones(n, np.float32), (assigned, np.arange(n))), (n_words, n))
-        sizes = np.bincount(assigned, minlength=n_words)[:, None]
-        np.divide(members @ descriptors, sizes, out=words, where=sizes > 0)
-    return words
+    return lloyd(descriptors, words[None], _LLOYD_STEPS)[1][0]

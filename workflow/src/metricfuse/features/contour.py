@@ -8,8 +8,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.parameters import require_integer
+from metricfuse.distances.registry import MIN_POINTS
 
-MIN_POINTS = 16
 _MIN_PIXELS = 9
 # OpenCV traces pixel centres, which would leave a stroke one pixel wide with no inside.
 _ZOOM = 2

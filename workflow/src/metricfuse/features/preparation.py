@@ -1,20 +1,23 @@
 """Learn how to scale a view of features, and apply that to the same or to new samples."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from metricfuse._core.arrays import Matrix, as_matrix, refuse_entries
 from metricfuse._core.errors import InputError, naming
+from metricfuse._core.messages import grouped_notes
 from metricfuse.data.ids import examples, hash_order, numbered
-from metricfuse.distances.metrics import lp_exponent
+from metricfuse.data.view import View, ViewSet
+from metricfuse.distances.registry import metric_named
 from metricfuse.features.data_types import DataType, defaults_for
-from metricfuse.features.scaling import NEED_NON_NEGATIVE, SCALINGS, fit_scaling, scaled
-from metricfuse.inputs.view import InputView
+from metricfuse.features.registry import SCALINGS
+from metricfuse.features.scaling import NEED_NON_NEGATIVE, fit_scaling, scaled
 
 FORMAT_VERSION = 1
 
@@ -30,7 +33,7 @@ class Preparation:
     fill: np.ndarray | None  # what replaces a missing value of each feature, when imputing
     notes: tuple[str, ...] = ()
 
-    def apply(self, view: InputView) -> Matrix:
+    def apply(self, view: View) -> Matrix:
         """The scaled float64 matrix, with its features in the fitted order."""
         with naming(f"view {view.name}"):
             matrix = _filled(self._fitted_features(view), self.fill)
@@ -69,7 +72,7 @@ class Preparation:
         except KeyError as error:
             raise InputError(f"the saved preparation lacks {error}") from None
 
-    def _fitted_features(self, view: InputView) -> Matrix:
+    def _fitted_features(self, view: View) -> Matrix:
         matrix = _features_of(view)
         if self.features is None or view.columns is None or view.columns == self.features:
             if matrix.shape[1] != len(self.weights):
@@ -89,7 +92,7 @@ class Preparation:
 
 
 def fit_preparation(
-    view: InputView, *, metric: str | None = None, scaling: str | None = None, impute: bool = False
+    view: View, *, metric: str | None = None, scaling: str | None = None, impute: bool = False
 ) -> Preparation:
     """Choose what is not given from the view's values. `impute` fills gaps with medians."""
     with naming(f"view {view.name}"):
@@ -107,11 +110,13 @@ def fit_preparation(
                 data_type="continuous", scaling="none", metric="euclidean", reason=reason
             )
         metric = metric or defaults.metric
-        lp_exponent(metric)
-        # chi2 compares histograms as they are, and cannot take centred values.
-        scaling = scaling or ("none" if metric == "chi2" else defaults.scaling)
-        if metric == "chi2" and scaling in ("zscore", "log"):
-            raise InputError(f"chi2 cannot take the negative values that {scaling} scaling makes")
+        # Such a metric compares histograms as they are, and cannot take centred values.
+        non_negative = metric_named(metric).non_negative
+        scaling = scaling or ("none" if non_negative else defaults.scaling)
+        if non_negative and scaling in ("zscore", "log"):
+            raise InputError(
+                f"{metric} cannot take the negative values that {scaling} scaling makes"
+            )
         notes = [f"{defaults.reason}. Scaling: {scaling}. Metric: {metric}."]
 
         fill = _medians(matrix) if impute else None
@@ -128,7 +133,51 @@ def fit_preparation(
         )
 
 
-def _features_of(view: InputView) -> Matrix:
+class Choice(NamedTuple):
+    """What a user asked of one view. None leaves it to be chosen from the data."""
+
+    metric: str | None = None
+    scaling: str | None = None
+
+
+def prepared(view: View, *, impute: bool = False, **choice: str | None) -> View:
+    preparation = fit_preparation(view, impute=impute, **choice)
+    matrix = preparation.apply(view)
+    return replace(view, matrix=matrix, metric=preparation.metric, preparation=preparation)
+
+
+def prepare_views(
+    views: ViewSet, choices: Sequence[Choice], *, impute: bool = False, raw: bool = False
+) -> ViewSet:
+    """The stage that scales each view of features and settles its metric.
+
+    With `raw`, a view is scaled only if its choice says so.
+    """
+    result: list[View] = []
+    notes = [
+        (view.name, note) for view in {v.table: v for v in views}.values() for note in view.notes
+    ]
+    tables = Counter(view.table for view in views)
+    for view, (metric, scaling) in zip(views, choices, strict=True):
+        if view.holds_features:
+            view = prepared(
+                view, metric=metric, scaling=scaling or ("none" if raw else None), impute=impute
+            )
+            name = view.name if tables[view.table] == 1 else f"{view.name}_{view.metric}"
+            while name in (other.name for other in result):
+                name += f"_{view.preparation.scaling}"
+            view = replace(view, name=name)
+            notes += ((name, note) for note in view.preparation.notes)
+        elif metric or scaling:
+            setting = "metric" if metric else "scaling"
+            warnings.warn(
+                f"{view.name} is of the kind {view.kind}, so it takes no {setting}", stacklevel=2
+            )
+        result.append(view)
+    return replace(views, views=result, notes=(*views.notes, *grouped_notes(notes)))
+
+
+def _features_of(view: View) -> Matrix:
     if view.kind != "features":
         raise InputError(f"only features have a scaling and a metric, and its kind is {view.kind}")
     return as_matrix(view.matrix).astype(np.float64, copy=False)
@@ -187,7 +236,7 @@ def _check_values(
     matrix: Matrix, ids: list[str], features: list[str] | None, scaling: str, metric: str
 ) -> None:
     _check_finite(matrix, ids, features)
-    if scaling in NEED_NON_NEGATIVE or metric == "chi2":
-        reason = f"{'chi2' if metric == 'chi2' else scaling} needs values of zero or more"
+    if (non_negative := metric_named(metric).non_negative) or scaling in NEED_NON_NEGATIVE:
+        reason = f"{metric if non_negative else scaling} needs values of zero or more"
         names = features or range(1, matrix.shape[1] + 1)
         refuse_entries(matrix, lambda x: x < 0, reason, ids, names)

@@ -6,7 +6,6 @@ from scipy import sparse
 from metricfuse._core import limits
 from metricfuse._core.arrays import Matrix
 
-SCALINGS = ("none", "zscore", "tfidf", "log")
 NEED_NON_NEGATIVE = ("tfidf", "log")
 
 _COUNTS_PER_ROW = 10_000

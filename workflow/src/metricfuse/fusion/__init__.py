@@ -1,0 +1,1 @@
+"""The fusion methods, which `registry` names, and the stage that plans and runs one."""

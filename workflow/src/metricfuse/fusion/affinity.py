@@ -6,8 +6,10 @@ import numpy as np
 
 from metricfuse._core.parallel import blocks, thread_map
 from metricfuse.data.lists import spread_lists
+from metricfuse.data.view import View
 from metricfuse.distances.pairwise import DistanceRows
 from metricfuse.fusion import affinity_kernels as kernels
+from metricfuse.neighbors.top_k import top_k
 
 _ENTRIES_PER_BLOCK = 2**18
 _FEWEST_ROWS_PER_BLOCK = 32
@@ -23,6 +25,15 @@ class Graph:
         """The weights of `neighbors`, with rows that sum to 1: the kernel matrix S."""
         kept = np.take_along_axis(self.weights, self.neighbors, axis=1).astype(np.float64)
         return kept / kept.sum(axis=1, keepdims=True)
+
+
+def view_graph(view: View, n_neighbors: int, mu: float, out: np.ndarray | None = None) -> Graph:
+    if view.kind == "similarity":
+        return similarity_graph(view.matrix, n_neighbors, out)
+    if view.kind == "neighbors":
+        return rank_graph(view.matrix, n_neighbors, out)
+    distances = DistanceRows(view.matrix, str(view.metric)) if view.holds_features else view.matrix
+    return heat_kernel_graph(distances, n_neighbors, mu, out)
 
 
 def local_scales(distances: np.ndarray | DistanceRows, n_neighbors: int) -> np.ndarray:
@@ -66,7 +77,7 @@ def similarity_graph(
     largest = similarities.max()
 
     def fill(rows: slice) -> None:
-        kernels.most_similar(similarities[rows], rows.start, graph.neighbors)
+        graph.neighbors[rows] = _most_similar(similarities, rows, n_neighbors)
         graph.weights[rows] = np.maximum(similarities[rows], 0) / largest
         # A sample with nothing to diffuse to stays where it is.
         kept = np.take_along_axis(graph.weights[rows], graph.neighbors[rows], axis=1)
@@ -85,11 +96,16 @@ def rank_graph(lists: np.ndarray, n_neighbors: int, out: np.ndarray | None = Non
     spread_lists(lists, by_rank, graph.weights)
 
     def fill(rows: slice) -> None:
-        kernels.most_similar(graph.weights[rows], rows.start, graph.neighbors)
+        graph.neighbors[rows] = _most_similar(graph.weights, rows, n_neighbors)
         graph.degrees[rows] = graph.weights[rows].sum(axis=1)
 
     thread_map(fill, row_blocks(len(lists)))
     return graph
+
+
+def _most_similar(matrix: np.ndarray, rows: slice, count: int) -> np.ndarray:
+    others = top_k(matrix[rows], count - 1, largest=True, first_row=rows.start)
+    return np.column_stack([np.arange(rows.start, rows.stop), others])
 
 
 def _empty_graph(n: int, n_neighbors: int, out: np.ndarray | None) -> Graph:

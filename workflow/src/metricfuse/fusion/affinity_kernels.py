@@ -2,67 +2,12 @@
 
 import numpy as np
 
-from metricfuse._core.simd import kernel, prefetch
+from metricfuse._core.simd import kernel
+from metricfuse.neighbors.top_k import smallest_others
 
 # exp() of anything lower is a float32 denormal, which is slow to make and to use.
 _LOWEST_EXPONENT = -87.0
 _TINY = np.finfo(np.float64).tiny
-_MOST_CLASSES = 256
-
-
-@kernel
-def _upper_bound(row: np.ndarray, count: int) -> float:
-    """A value that at least `count` entries do not exceed, and seldom many more.
-
-    Columns are dealt into classes, whose minima take only vector instructions to find and rank.
-    """
-    n_classes = 32 * (count // 12 + 1)
-    if n_classes > min(len(row) // 2, _MOST_CLASSES):
-        return np.inf
-    minima = np.empty(n_classes, row.dtype)
-    for c in range(n_classes):
-        minima[c] = row[c]
-    for first in range(n_classes, len(row) - n_classes + 1, n_classes):
-        for c in range(n_classes):
-            minima[c] = min(minima[c], row[np.uintp(first + c)])
-    bound = np.inf
-    for candidate in minima:
-        rank = 0
-        for c in range(n_classes):
-            rank += minima[c] <= candidate
-        bound = min(bound, candidate if rank >= count else np.inf)
-    return bound
-
-
-@kernel
-def smallest_others(row: np.ndarray, own: int, values: np.ndarray, columns: np.ndarray) -> None:
-    """Fill `values` and `columns` with the smallest entries but `own`, if that is a column.
-
-    Ties go to the first.
-    """
-    size = len(values)
-    if size == 0:
-        return
-    bound = _upper_bound(row, size + 1)
-    # One flag a byte, so that eight columns without a candidate are skipped at once.
-    words = np.zeros(-(-len(row) // 8), np.uint64)
-    is_candidate = words.view(np.uint8)
-    for j in range(len(row)):
-        is_candidate[j] = row[j] <= bound
-    if own >= 0:
-        is_candidate[own] = 0
-    found = 0
-    for word in range(len(words)):
-        if words[word] == 0:
-            continue
-        for j in range(8 * word, 8 * word + 8):
-            if is_candidate[j] and (found < size or row[j] < values[size - 1]):
-                slot = min(found, size - 1)
-                while slot > 0 and values[slot - 1] > row[j]:
-                    values[slot], columns[slot] = values[slot - 1], columns[slot - 1]
-                    slot -= 1
-                values[slot], columns[slot] = row[j], j
-                found += 1
 
 
 @kernel
@@ -100,26 +45,3 @@ def heat_exponents(
         out[i] = 0
         neighbors[i, 0] = i
         smallest_others(ratios, i, values, neighbors[i, 1:])
-
-
-@kernel
-def most_similar(block: np.ndarray, start: int, neighbors: np.ndarray) -> None:
-    values = np.empty(neighbors.shape[1] - 1)
-    for i in range(start, start + len(block)):
-        neighbors[i, 0] = i
-        smallest_others(-block[i - start], i, values, neighbors[i, 1:])
-
-
-@kernel
-def largest_asymmetry(matrix: np.ndarray, start: int, stop: int) -> float:
-    """The largest |M_ij - M_ji| over the given rows and the columns from `start` on."""
-    n = len(matrix)
-    largest = np.zeros(stop - start)
-    for j in range(start, n):
-        # The processor does not foresee reads that go down a column.
-        for i in range(start, stop + 1, 8):
-            prefetch(matrix, (j + 8) * n + i)
-        for i in range(stop - start):
-            row, column = np.uintp(start + i), np.uintp(j)
-            largest[i] = max(largest[i], abs(matrix[row, column] - matrix[column, row]))
-    return largest.max()

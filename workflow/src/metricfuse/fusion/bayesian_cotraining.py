@@ -1,24 +1,25 @@
 """The co-training kernel of Bayesian co-training (Yu, Krishnapuram, Rosales, Steck and Rao)."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.linalg import lapack
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import LinearOperator
 from threadpoolctl import threadpool_limits
 
 from metricfuse._core.errors import InputError
-from metricfuse._core.memory import require_memory
 from metricfuse._core.parallel import blocks, thread_map
 from metricfuse._core.parameters import require_positive
-from metricfuse.fusion.affinity import Graph
+from metricfuse.cluster.eigensolver import lanczos
+from metricfuse.data.view import ViewSet
+from metricfuse.fusion.partial import view_graphs
 
 _ROWS_PER_BLOCK = 64
 # The error allowed in a lowest eigenvalue, as a share of the noise variance that must cover it.
 _EIGENVALUE_ERROR = 0.05
 
 
-def bayesian_cotraining(graphs: Sequence[Graph], *, noise_variance: float = 0.1) -> np.ndarray:
+def bayesian_cotraining(
+    views: ViewSet, *, n_neighbors: int = 20, mu: float = 0.36, noise_variance: float = 0.1
+) -> np.ndarray:
     """1 / rank, in float32, of each entry in its row of [sum_v (W_v + noise_variance I)^-1]^-1.
 
     Each W_v is first made symmetric, and its diagonal is raised until no eigenvalue is negative.
@@ -28,10 +29,7 @@ def bayesian_cotraining(graphs: Sequence[Graph], *, noise_variance: float = 0.1)
     from scipy.stats import rankdata  # Slow to import, and the other baselines never need it.
 
     require_positive("noise_variance", noise_variance)
-    if len(graphs) == 0:
-        raise InputError("Bayesian co-training needs at least one view")
-    n = len(graphs[0].weights)
-    require_memory(2 * 8 * n**2, f"Bayesian co-training of {n:,} samples")
+    graphs, n = view_graphs(views, n_neighbors, mu), views.n_samples
 
     precision = np.zeros((n, n))
     # LAPACK's rounding varies with its threads, and ranks would show that.
@@ -63,8 +61,7 @@ def _lowest_eigenvalue(matrix: np.ndarray, error: float) -> float:
     # ARPACK's tolerance is relative to the eigenvalue, so the spectrum is moved away from zero.
     offset = 2 * matrix.sum(axis=1).max()
     moved = LinearOperator(matrix.shape, lambda x: matrix @ x + offset * x, dtype=np.float64)
-    start = np.random.default_rng(0).standard_normal(len(matrix))
-    return eigsh(moved, 1, which="SA", v0=start, tol=error / offset)[0][0] - offset
+    return lanczos(moved, 1, which="SA", tol=error / offset)[0][0] - offset
 
 
 def _inverse_in_place(matrix: np.ndarray) -> np.ndarray:

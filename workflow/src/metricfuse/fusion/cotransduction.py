@@ -4,18 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metricfuse._core.errors import InputError
-from metricfuse._core.memory import require_memory
 from metricfuse._core.parallel import blocks, thread_map
 from metricfuse._core.parameters import require_integer
+from metricfuse.data.view import ViewSet
 from metricfuse.fusion import cotransduction_kernels as kernels
 from metricfuse.fusion.affinity import Graph
+from metricfuse.fusion.partial import view_graphs
+from metricfuse.neighbors.top_k import top_k
 
 _QUERIES_PER_BLOCK = 32
 
 
 def cotransduction(
-    graphs: Sequence[Graph], *, n_exchanged: int = 3, n_iter: int = 4, n_candidates: int = 300
+    views: ViewSet,
+    *,
+    n_neighbors: int = 20,
+    mu: float = 0.36,
+    n_exchanged: int = 3,
+    n_iter: int = 4,
+    n_candidates: int = 300,
 ) -> np.ndarray:
     """1 / rank, in float32, of each sample as a result for the query of its row.
 
@@ -26,10 +33,7 @@ def cotransduction(
     require_integer("n_exchanged", n_exchanged, 1)
     require_integer("n_iter", n_iter, 1)
     require_integer("n_candidates", n_candidates, 1)
-    if len(graphs) < 2:
-        raise InputError(f"co-transduction needs at least two views, got {len(graphs)}")
-    n = len(graphs[0].weights)
-    require_memory(2 * 4 * n**2, f"co-transduction of {n:,} samples")
+    graphs, n = view_graphs(views, n_neighbors, mu), views.n_samples
 
     neighbors, transitions = _walks(graphs)
     summed = graphs[0].weights.copy()
@@ -70,11 +74,8 @@ def _walks(graphs: Sequence[Graph]) -> tuple[np.ndarray, np.ndarray]:
 
 def _candidates(similarities: np.ndarray, query: int, count: int) -> np.ndarray:
     """The query, then at most `count` other samples, the most similar first."""
-    others = np.flatnonzero(similarities > 0)
-    others = others[others != query]
-    if len(others) > count:
-        others = others[similarities[others] >= np.partition(similarities[others], -count)[-count]]
-    return np.append(query, others[np.argsort(-similarities[others], kind="stable")[:count]])
+    others = top_k(similarities[None], count, largest=True, first_row=query)[0]
+    return np.append(query, others[similarities[others] > 0])
 
 
 def _ranks(scores: np.ndarray, tie_breaks: np.ndarray) -> np.ndarray:

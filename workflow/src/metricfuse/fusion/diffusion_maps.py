@@ -5,28 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from metricfuse._core.errors import InputError
-from metricfuse._core.memory import require_memory
 from metricfuse._core.parallel import blocks, thread_map
 from metricfuse._core.parameters import require_integer
+from metricfuse.data.view import ViewSet
 from metricfuse.fusion.affinity import Graph
+from metricfuse.fusion.partial import view_graphs
 
 _ROWS_PER_BLOCK = 256
 # Relative to a matrix's largest entry. Products of smaller entries could be slow denormals.
 _NEGLIGIBLE = 1e-100
 
 
-def diffusion_maps(graphs: Sequence[Graph], *, n_iter: int = 10) -> np.ndarray:
+def diffusion_maps(
+    views: ViewSet, *, n_neighbors: int = 20, mu: float = 0.36, n_iter: int = 10
+) -> np.ndarray:
     """Similarities that fall with the diffusion distance after `n_iter` steps.
 
     The result is s / (s + distance), in float32, where s is a typical distance between nearest
     neighbours. The cost grows with the logarithm of `n_iter`.
     """
     require_integer("n_iter", n_iter, 1)
-    if len(graphs) == 0:
-        raise InputError("diffusion maps need at least one view")
-    n = len(graphs[0].weights)
-    require_memory(3 * 8 * n**2, f"diffusion maps of {n:,} samples")
+    graphs = view_graphs(views, n_neighbors, mu)
 
     walk, root_degrees = _centred_walk(graphs)
     with threadpool_limits(1, "blas"):

@@ -17,6 +17,7 @@ _SIGNATURES = {
     "views.tsv": b"view\tweight\t",
     "report.html": b'<meta name="generator" content="metricfuse',
     "config.yaml": CONFIG_START.encode(),
+    "summary.json": b'"format": "metricfuse-summary"',
     "model.npz": b"format_version.npy",
 }
 FUSE_FILES = tuple(_SIGNATURES)

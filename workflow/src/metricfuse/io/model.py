@@ -1,10 +1,9 @@
-"""The saved model: all that `query` needs, as plain arrays. docs/fuse.md gives the format.
+"""The saved model: all that `query` needs, as plain arrays. docs/formats.md gives the format.
 
 Every later release must open these files. Add members and manifest keys freely, since readers
 ignore what they do not know; raise the version only to change the meaning of one.
 """
 
-import json
 from dataclasses import dataclass
 from operator import index
 from pathlib import Path
@@ -14,90 +13,64 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse import __version__
-from metricfuse._core.arrays import Matrix
 from metricfuse._core.errors import InputError
+from metricfuse.data.graph import NeighborGraph
+from metricfuse.data.view import KINDS, ViewSet
 from metricfuse.io import store
-from metricfuse.model.job import KINDS
-from metricfuse.own.neighbors import Neighbors
+from metricfuse.io.views import stored_view, view_arrays, view_facts
 
 FORMAT = "metricfuse-model"
-VERSION = 1
-_DESCRIBED = (
-    "name",
-    "source",
-    "table",
-    "key",
-    "kind",
-    "has_ids",
-    "data_type",
-    "scaling",
-    "metric",
-    "weight",
-)
+VERSION = 2
 
 
-@dataclass(frozen=True)
-class FittedView:
-    name: str
-    source: int  # which of the model's sources it came from
-    table: int  # views that differ only in their metric share this number
-    key: str | None  # the sheet, array or descriptor within the source
-    kind: str
-    has_ids: bool
-    data_type: str | None
-    scaling: str | None
-    metric: str | None
-    weight: float
-    rows: np.ndarray  # the positions of its samples among the model's IDs
-    features: Matrix | None  # prepared
-    scales: np.ndarray | None  # each sample's mean distance to its K nearest
-    preparation: dict[str, np.ndarray]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
-    ids: list[str]
-    sources: list[str]  # the name of each file, without its folder and ending
-    views: list[FittedView]
-    neighbors: Neighbors
+    views: ViewSet  # prepared; a view of another kind than features keeps no columns
+    weights: np.ndarray
+    scales: list[np.ndarray | None]  # in each view, each sample's mean distance to its K nearest
+    neighbors: NeighborGraph
     clusters: np.ndarray  # from 0
-    method: str
     n_neighbors: int
-    mu: float
-    top: int
-    descriptors: list[str] | None
+    method: str = ""  # only ever shown: a saved name is never imported
+    top: int = 20
+    sources: tuple[str, ...] = ()  # the name of each input, without its folder and ending
+    descriptors: list[str] | None = None
+    mu: float | None = None  # the width of the heat kernel by which version 1 places samples
+
+    @property
+    def ids(self) -> list[str]:
+        return self.views.ids
+
+    @property
+    def n_clusters(self) -> int:
+        return int(self.clusters.max()) + 1
 
 
 def save_model(model: Model, path: Path) -> None:
-    manifest = {
-        "format": FORMAT,
-        "version": VERSION,
-        "written_by": __version__,
-        "sources": model.sources,
-        "method": model.method,
-        "n_neighbors": model.n_neighbors,
-        "mu": model.mu,
-        "top": model.top,
-        "descriptors": model.descriptors,
-        "views": [{key: getattr(view, key) for key in _DESCRIBED} for view in model.views],
-    }
-    arrays = {
-        "manifest": packed(manifest),
-        "neighbors": model.neighbors.positions,
-        "scores": model.neighbors.scores,
-        "clusters": model.clusters,
-    }
-    for number, view in enumerate(model.views):
-        members = {"rows": view.rows, "features": view.features, "scales": view.scales}
-        members |= {f"preparation/{key}": array for key, array in view.preparation.items()}
-        arrays |= {f"view{number}/{key}": m for key, m in members.items() if m is not None}
-    store.save(path, model.ids, **arrays)
+    manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "written_by": __version__}
+    for key in ("sources", "method", "n_neighbors", "top", "descriptors"):
+        manifest[key] = getattr(model, key)
+    manifest["views"] = [
+        view_facts(view) | {"weight": float(weight)}
+        for view, weight in zip(model.views, model.weights, strict=True)
+    ]
+    arrays = {key: a for key, a in view_arrays(model.views).items() if not key.endswith("/matrix")}
+    arrays |= {f"view{v}/scales": a for v, a in enumerate(model.scales) if a is not None}
+    store.save(
+        path,
+        model.ids,
+        manifest=store.packed(manifest),
+        neighbors=model.neighbors.positions,
+        scores=model.neighbors.values,
+        clusters=model.clusters.astype(np.int32),
+        **arrays,
+    )
 
 
 def load_model(path: Path) -> Model:
     stored = store.load(path)
     try:
-        manifest = unpacked(stored.arrays["manifest"])
+        manifest = store.unpacked(stored.arrays["manifest"])
         if manifest["format"] != FORMAT:
             raise ValueError(f"its format is {manifest['format']!r}")
         if manifest["version"] <= VERSION:
@@ -108,59 +81,40 @@ def load_model(path: Path) -> Model:
     raise InputError(f"{path} has model version {manifest['version']}; upgrade metricfuse")
 
 
-def packed(content: Any) -> np.ndarray:
-    """JSON as an array of bytes."""
-    return np.frombuffer(json.dumps(content).encode(), np.uint8)
-
-
-def unpacked(array: np.ndarray) -> Any:
-    return json.loads(array.tobytes())
-
-
 def _model(stored: store.Stored, manifest: dict[str, Any]) -> Model:
-    arrays = stored.arrays
-    views = []
-    for number, entry in enumerate(manifest["views"]):
-        own, prefix = f"view{number}/", f"view{number}/preparation/"
-        views.append(
-            FittedView(
-                **{key: entry[key] for key in _DESCRIBED},
-                rows=arrays[own + "rows"],
-                features=arrays[own + "features"] if entry["kind"] == "features" else None,
-                scales=arrays[own + "scales"] if entry["kind"] in KINDS[:2] else None,
-                preparation={
-                    key.removeprefix(prefix): arrays[key]
-                    for key in arrays
-                    if key.startswith(prefix)
-                },
-            )
-        )
+    arrays, described = stored.arrays, list(enumerate(manifest["views"]))
     return Model(
-        stored.ids,
-        manifest["sources"],
-        views,
-        Neighbors(arrays["neighbors"], arrays["scores"]),
+        ViewSet(stored.ids, [stored_view(stored, number, facts) for number, facts in described]),
+        np.array([facts["weight"] for _, facts in described], float),
+        [arrays[f"view{v}/scales"] if f["kind"] in KINDS[:2] else None for v, f in described],
+        NeighborGraph(arrays["neighbors"], arrays["scores"]),
         arrays["clusters"],
-        *(manifest[key] for key in ("method", "n_neighbors", "mu", "top", "descriptors")),
+        manifest["n_neighbors"],
+        str(manifest["method"]),
+        manifest["top"],
+        tuple(manifest["sources"]),
+        manifest["descriptors"],
+        float(manifest["mu"]) if manifest["version"] == 1 else None,
     )
 
 
 def _checked(model: Model) -> Model:
     """Compiled code indexes with these arrays, and checks no bounds."""
-    n, positions = len(model.ids), model.neighbors.positions
-    fits = len(positions) == len(model.clusters) == n and model.neighbors.scores.shape == (
-        positions.shape
+    n, positions, scores = len(model.ids), model.neighbors.positions, model.neighbors.values
+    if not (positions.dtype.kind == model.clusters.dtype.kind == "i"):
+        raise ValueError("its neighbours and clusters must be whole numbers")
+    fits = model.clusters.shape == (n,) == positions.shape[:-1] and scores.shape == positions.shape
+    fits &= (
+        -1 <= positions.min() <= positions.max() < n and 0 <= scores.min() <= scores.max() < np.inf
     )
-    fits &= -1 <= positions.min() <= positions.max() < n
     fits &= 0 <= model.clusters.min() <= model.clusters.max() < n
-    fits &= min(index(model.n_neighbors), index(model.top), model.mu) > 0
-    for view in model.views:
-        fits &= view.weight >= 0
-        fits &= view.kind in KINDS and 0 <= view.rows.min() <= view.rows.max() < n
-        for array in (view.features, view.scales):
-            fits &= array is None or array.shape[0] == len(view.rows)
-        if view.features is not None and sparse.issparse(view.features):
-            view.features.check_format(full_check=True)
+    fits &= min(index(model.n_neighbors), index(model.top), model.mu or 1) > 0
+    fits &= bool((model.weights >= 0).all())
+    for view, scales in zip(model.views, model.scales, strict=True):
+        fits &= view.kind in KINDS and (scales is None or scales.shape == view.rows.shape)
+        fits &= (view.preparation is not None) == view.holds_features
+        if sparse.issparse(view.matrix):
+            view.matrix.check_format(full_check=True)
     if not fits:
         raise ValueError("its arrays do not fit each other")
     return model

@@ -1,5 +1,6 @@
 """Arrays on disk: an .npz file with a format version, the sample IDs and named arrays."""
 
+import json
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from metricfuse._core.errors import InputError
-from metricfuse.data.lists import renumbered, spread_lists
+from metricfuse.data.lists import spread_lists
+from metricfuse.data.view import View
 from metricfuse.io.atomic import replacing
 
 FORMAT_VERSION = 1
@@ -27,21 +29,11 @@ class Stored:
             raise InputError(f"{self.path} holds {sorted(self.arrays)}, not {name!r}")
         return self.arrays[name]
 
-    def square(self, name: str, ids: list[str]) -> np.ndarray:
-        """A square matrix, with its rows and columns in the order of `ids`."""
-        if ids == self.ids:
-            return self[name]
-        places = positions_of(ids, self.ids, self.path)
-        return self[name][np.ix_(places, places)]
-
-    def view(self, ids: list[str], table: str = "") -> tuple[Any, str]:
-        """Distances, neighbour lists or the named table in the order of `ids`, with its metric."""
-        if table:
-            return self[table][positions_of(ids, self.ids, self.path)], str(self["metric"])
-        if "neighbors" not in self.arrays:
-            return self.square("distances", ids), "precomputed"
-        lists = self["neighbors"][positions_of(ids, self.ids, self.path)]
-        return renumbered(lists, positions_of(self.ids, ids, "another view")), "neighbors"
+    def view(self, name: str, metric: str | None = None) -> View:
+        """Stored distances, which `metric` made, or neighbour lists."""
+        if "neighbors" in self.arrays:
+            return View(self["neighbors"], "neighbors", None, name, self.ids, has_ids=True)
+        return View(self["distances"], "distance", metric, name, self.ids, has_ids=True)
 
     def ranking(self) -> tuple[np.ndarray, bool]:
         """The matrix whose rows rank the samples, and whether it holds distances."""
@@ -70,6 +62,7 @@ def save(path: str | Path, ids: Sequence[str], **arrays: Any) -> None:
 def load(path: str | Path, *names: str) -> Stored:
     """Read the named arrays that the file holds, or all of them."""
     try:
+        zipfile.ZipFile(path).close()  # NumPy would advise unpickling any other file.
         with np.load(path, allow_pickle=False) as file:
             version, ids = int(file["format_version"]), file["ids"].tolist()
             wanted = set(names or (member.partition(".")[0] for member in file))
@@ -81,6 +74,15 @@ def load(path: str | Path, *names: str) -> Stored:
     if version > FORMAT_VERSION:
         raise InputError(f"{path} has format version {version}; upgrade metricfuse to read it")
     return Stored(Path(path), ids, arrays)
+
+
+def packed(content: Any) -> np.ndarray:
+    """JSON as an array of bytes."""
+    return np.frombuffer(json.dumps(content).encode(), np.uint8)
+
+
+def unpacked(array: np.ndarray) -> Any:
+    return json.loads(array.tobytes())
 
 
 def positions_of(ids: Sequence[str], available: Sequence[str], source: object) -> list[int]:

@@ -1,0 +1,1 @@
+"""The stages in order, from inputs to a fitted model; new samples; the estimators."""

@@ -1,39 +1,80 @@
-"""Configs for the workflow: the one that repeats a run, and the one that `init` writes."""
+"""The config that repeats a run in the workflow."""
 
 import os
-from importlib.resources import files
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from metricfuse._core.errors import InputError
-from metricfuse.io.atomic import write_text
+from metricfuse.data.view import ViewSet
+from metricfuse.fusion.planning import FusionPlan
 from metricfuse.io.folder import CONFIG_START
+from metricfuse.io.reading.sources import InMemory, parse_source, stem_and_key
+from metricfuse.model.job import FusionJob, Source
 
-_HEADER = f"""{CONFIG_START}. A later run into this folder replaces it.
+HEADER = f"""{CONFIG_START}. A later run into this folder replaces it.
 # To repeat the run in the workflow, go to the folder of this file and type: metricfuse run fusion
 """
+_FROM_MEMORY = (
+    "# Some inputs came from memory. Save them beside this file, under the names below.\n"
+)
+_MEMORY = "memory:"
 
 
-def config_text(entry: dict[str, Any], label_file: str | None) -> str:
-    return _HEADER + entry_text(entry, label_file)
+def pinned_entry(job: FusionJob, views: ViewSet, plan: FusionPlan) -> dict[str, Any]:
+    """The job with its defaults spelt out, so that it means the same in a later release."""
+    sources = [_pinned(source, number, views) for number, source in enumerate(job.views)]
+    pictured = (job.views[view.input].file for view in views if view.images)
+    has_keys = any(stem_and_key(file)[1] for file in pictured)
+    settings = plan.settings | {k: job.settings[k] for k in job.settings.keys() & {"weights"}}
+    settings |= {"engine": plan.engine} if plan.method.max_exact else {}
+    settings = {"rule": "half-diagonal"} | settings if job.method == "snf" else settings
+    descriptors = job.descriptors if has_keys else descriptors_of(views)
+    return replace(job, views=tuple(sources), settings=settings, descriptors=descriptors).entry()
 
 
-def entry_text(entry: dict[str, Any], label_file: str | None) -> str:
-    entry = entry | ({"labels": absolute(label_file)} if label_file else {})
+def descriptors_of(views: ViewSet) -> list[str] | None:
+    return list(dict.fromkeys(filter(None, (view.descriptor for view in views)))) or None
+
+
+def located(source: str | InMemory) -> str:
+    """An absolute path. A link to a file is not followed, because its own name names the view."""
+    if isinstance(source, InMemory):
+        return f"{_MEMORY}{source.name}.csv"
+    path, key = parse_source(source)
+    path = path.resolve() if path.name == ".." else path.parent.resolve() / path.name
+    return f"{path}:{key}" if key else str(path)
+
+
+def config_text(entry: dict[str, Any], folder: Path) -> str:
+    """Paths start from `folder`, so that results and data can move together."""
+
+    def relative(file: str) -> str:
+        if file.startswith(_MEMORY):
+            return file.removeprefix(_MEMORY)
+        try:
+            return os.path.relpath(file, folder.resolve())
+        except ValueError:  # It lies on another drive.
+            return file
+
+    files = [*(view["file"] for view in entry["views"]), entry.get("labels", "")]
+    entry = entry | {"views": [view | {"file": relative(view["file"])} for view in entry["views"]]}
+    entry |= {"labels": relative(entry["labels"])} if "labels" in entry else {}
     config = {"version": 1, "fusions": {"fusion": entry}}
-    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000)
+    text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000)
+    return _FROM_MEMORY * any(file.startswith(_MEMORY) for file in files) + text
 
 
-def absolute(source: str) -> str:
-    """Links are not followed, because a file's own name gives its view's name."""
-    return os.fspath(Path(source).expanduser().absolute())
-
-
-def write_starter(folder: Path) -> Path:
-    path = folder / "config.yaml"
-    if os.path.lexists(path):
-        raise InputError(f"{path} exists already")
-    write_text(path, (files("metricfuse.cli") / "starter.yaml").read_text(encoding="utf-8"))
-    return path
+def _pinned(source: Source, number: int, all_views: ViewSet) -> Source:
+    views = [view for view in all_views if view.input == number]
+    kinds = {view.kind for view in views}
+    metrics = [view.metric for view in views]
+    scalings = [view.preparation.scaling if view.preparation else None for view in views]
+    if len({view.table for view in views}) == len(views):
+        metrics, scalings = (x[:1] if len(set(x)) == 1 else x for x in (metrics, scalings))
+    metric, scaling = (x if len(x) > 1 else x[0] for x in (metrics, scalings))
+    # Lists may come from sparse distances, and distances from images; neither says so.
+    is_plain = len(kinds) == 1 and "neighbors" not in kinds and not views[0].images
+    kind = kinds.pop() if is_plain else source.kind
+    return replace(source, file=located(source.file), kind=kind, metric=metric, scaling=scaling)

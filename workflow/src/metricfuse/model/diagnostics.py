@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from metricfuse.io import store
-from metricfuse.io.model import packed, unpacked
+from metricfuse.io.store import packed, unpacked
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Diagnostics:
     view_neighbors: np.ndarray  # (view, sample, rank): each view's own nearest, padded with -1
     entry: dict[str, Any]  # the config entry that repeats the run
     warnings: list[str]
@@ -20,7 +20,7 @@ class Evidence:
     gaps: list[float]  # the evidence for 2, 3, ... clusters
     suggested: int
     is_clear: bool
-    stability: float | None  # of the clusters, under the method auto
+    stability: float | None  # of the clusters
     unrelated: list[int]  # the views that agree with no other
     other_neighbor_counts: list[dict[str, Any]]
     held_out_views: list[dict[str, Any]]
@@ -30,11 +30,11 @@ class Evidence:
     recalls: list[float | None] = field(default_factory=list)
 
 
-def save_evidence(evidence: Evidence, ids: list[str], path: Path) -> None:
-    facts = {fact.name: getattr(evidence, fact.name) for fact in fields(Evidence)}
+def save_diagnostics(diagnostics: Diagnostics, ids: list[str], path: Path) -> None:
+    facts = {fact.name: getattr(diagnostics, fact.name) for fact in fields(Diagnostics)}
     store.save(path, ids, view_neighbors=facts.pop("view_neighbors"), facts=packed(facts))
 
 
-def load_evidence(path: Path) -> Evidence:
+def load_diagnostics(path: Path) -> Diagnostics:
     stored = store.load(path)
-    return Evidence(stored["view_neighbors"], **unpacked(stored["facts"]))
+    return Diagnostics(stored["view_neighbors"], **unpacked(stored["facts"]))

@@ -1,90 +1,181 @@
-"""What to fuse and how: the same job from the command line or from an entry of config.yaml."""
+"""What to fuse and how. The command, `metricfuse.fuse` and config.yaml all give one of these."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
-from metricfuse._core.errors import InputError
-from metricfuse.own.methods import DEFAULT_METHOD, FIXED_NEIGHBORS, METHODS
+from metricfuse._core.errors import InputError, naming
+from metricfuse._core.schemas import BOOLEAN, COUNT, NON_NEGATIVE, Schema, only, or_auto, validate
+from metricfuse.distances.registry import LP_PATTERN, METRICS
+from metricfuse.features.registry import SCALINGS
+from metricfuse.fusion.registry import ENGINES, SNF_RULES, Method, method_named
 
-KINDS = ("features", "distance", "similarity", "neighbors")
-SCALINGS = ("none", "zscore", "tfidf", "log")
-ORIENTATIONS = ("rows", "columns")
-ENGINES = ("auto", "exact", "sparse")
-SNF_RULES = ("half-diagonal", "identity")
+MAX_SEED = 2**32 - 1
+CHOICES = {
+    "kind": ("features", "distance", "similarity", "neighbors"),
+    "scaling": SCALINGS,
+    "samples_in": ("rows", "columns"),
+}
+# Options that are also settings of a method, and their names there.
+_SETTING_OF = {
+    "n_neighbors": "n_neighbors",
+    "engine": "engine",
+    "weights": "weights",
+    "snf_rule": "rule",
+}
+
+
+def _one_or_list(schema: Schema) -> Schema:
+    return {"if": {"type": "array"}, "then": {"minItems": 1, "items": schema}, "else": schema}
+
+
+_TEXT: Schema = {"type": "string", "minLength": 1}
+_METRIC: Schema = {
+    "description": f"Use auto, {', '.join(METRICS)}, or l and a number, such as l0.5.",
+    "type": "string",
+    "pattern": rf"^(auto|{'|'.join(METRICS)}|{LP_PATTERN})\Z",
+}
+PER_VIEW = {"metric": _METRIC} | {key: {"enum": ["auto", *CHOICES[key]]} for key in CHOICES}
+_VIEW = PER_VIEW | {key: _one_or_list(PER_VIEW[key]) for key in ("metric", "scaling")}
+_OPTIONS = {
+    "labels": {"type": ["string", "null"], "minLength": 1},
+    "method": _TEXT,
+    "n_neighbors": or_auto({"type": "integer", "minimum": 2}),
+    "snf_rule": {"enum": list(SNF_RULES)},
+    "engine": {"enum": list(ENGINES)},
+    "weights": or_auto({"type": "array", "items": NON_NEGATIVE}),
+    "set": {"type": "object"},
+    "clusters": or_auto(COUNT),
+    "top": COUNT,
+    "impute": BOOLEAN,
+    "descriptors": or_auto({"type": "array", "minItems": 1, "items": _TEXT}),
+    "seed": {"type": "integer", "minimum": 0, "maximum": MAX_SEED},
+}
+_SOURCE = only({"file": _TEXT, "name": _TEXT, **_VIEW}) | {
+    "type": ["string", "object"],
+    "minLength": 1,
+    "required": ["file"],
+}
+_ENTRY = only(
+    {"views": {"type": "array", "minItems": 1, "items": _SOURCE}}
+    | _OPTIONS
+    | {key: _one_or_list(schema) for key, schema in PER_VIEW.items()}
+) | {"required": ["views"]}
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file or folder. None leaves a setting to be chosen from the data.
+    """A file, a folder or an `InMemory`. None leaves a setting to be chosen from the data.
 
     A list of metrics or scalings has one entry for each view of the source. A source of
     one view is used once for each metric.
     """
 
-    file: str
+    file: Any
     kind: str | None = None
     metric: str | list[str | None] | None = None
     scaling: str | list[str | None] | None = None
     samples_in: str | None = None
+    name: str | None = None  # of its view, in place of the file's
 
 
 @dataclass(frozen=True)
 class FusionJob:
-    """Labels are no part of it: only the report sees them."""
+    """Labels are no part of it: only scores and the report see them."""
 
     views: tuple[Source, ...]
-    method: str = DEFAULT_METHOD
-    n_neighbors: int | None = None
-    snf_rule: str = SNF_RULES[0]
+    method: str | Callable[..., Any] = "auto"
+    settings: dict[str, Any] = field(default_factory=dict)  # of the method
     clusters: int | None = None
     top: int = 20
     impute: bool = False
     descriptors: list[str] | None = None
     seed: int = 0
-    engine: str = "auto"
-
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"unknown method {self.method!r}; use one of: {', '.join(METHODS)}")
-        if self.engine == "sparse" and METHODS[self.method].most_exact is None:
-            raise InputError(f"{self.method} has no sparse engine; the methods auto and crdp do")
 
     @property
-    def fixed_neighbors(self) -> int:
-        """K, for a method that does not choose it."""
-        return self.n_neighbors or FIXED_NEIGHBORS
+    def fuses_by(self) -> Method:
+        return method_named(self.method)
+
+    @property
+    def method_name(self) -> str:
+        return self.method if isinstance(self.method, str) else self.fuses_by.title
 
     @classmethod
-    def from_entry(cls, entry: Mapping[str, Any]) -> Self:
-        """From a config entry that has passed its schema."""
-        settings = {k: v for k, v in entry.items() if k not in ("views", "labels") and v != "auto"}
-        views = ({"file": view} if isinstance(view, str) else view for view in entry["views"])
-        sources = tuple(Source(**{k: _chosen(k, v) for k, v in view.items()}) for view in views)
-        return cls(sources, **settings | {"method": entry.get("method", DEFAULT_METHOD)})
+    def from_entry(cls, entry: dict[str, Any], where: str = "") -> Self:
+        """From an entry under `fusions`, which is checked. `where` names it in errors."""
+        validate(entry, _ENTRY, where)
+        with naming(where):
+            names = {option.name for option in fields(cls)} - {"views", "settings", "method"}
+            plain = {key: entry[key] for key in names if entry.get(key, "auto") != "auto"}
+            job = cls(_sources(entry), entry.get("method", "auto"), **plain)
+            return replace(job, settings=_settings(entry, job))
 
     def entry(self) -> dict[str, Any]:
-        """As a config entry, without the settings that play no part."""
-        entry: dict[str, Any] = asdict(self) | {
-            key: getattr(self, key) or "auto" for key in ("clusters", "n_neighbors")
-        }
-        entry["views"] = [_given(view) for view in entry["views"]]
-        if self.method != "snf":
-            del entry["snf_rule"]
-        if METHODS[self.method].most_exact is None:
-            del entry["engine"]
-        return _given(entry)
+        """As an entry of a config, without the options that play no part."""
+        views = [_spelt(vars(source) | {"file": str(source.file)}) for source in self.views]
+        entry: dict[str, Any] = {"views": views, "method": self.method_name, "n_neighbors": "auto"}
+        others = dict(self.settings)
+        for option, setting in _SETTING_OF.items():
+            if setting in others and (option != "snf_rule" or self.method == "snf"):
+                entry[option] = others.pop(setting)
+        entry |= {"set": others or None, "clusters": self.clusters or "auto"}
+        entry |= {key: getattr(self, key) for key in ("top", "impute", "descriptors", "seed")}
+        return {key: value for key, value in entry.items() if value is not None}
 
 
-def _chosen(key: str, value: Any) -> Any:
+def for_each(count: int, values: Any, option: str) -> list[Any]:
+    """One value for all inputs, or one for each."""
+    values = list(values) if isinstance(values, list | tuple) else [values]
+    if len(values) not in (1, count):
+        raise InputError(
+            f"{option} has {len(values)} values for {count} input{'s' * (count > 1)}; "
+            "give one, or one for each"
+        )
+    return [_chosen(value) for value in values] * (count // len(values))
+
+
+def _sources(entry: Mapping[str, Any]) -> tuple[Source, ...]:
+    views = [{"file": view} if isinstance(view, str) else view for view in entry["views"]]
+    shared: list[dict[str, Any]] = [{} for _ in views]
+    for key in PER_VIEW.keys() & entry.keys():
+        # A single file may hold several views, or be used with several metrics.
+        is_within = len(views) == 1 and key in ("metric", "scaling")
+        values = [_chosen(entry[key])] if is_within else for_each(len(views), entry[key], key)
+        for settings, value in zip(shared, values, strict=True):
+            settings[key] = value
+    own = ({key: _chosen(view[key]) for key in PER_VIEW.keys() & view.keys()} for view in views)
+    return tuple(
+        Source(view["file"], **first | second, name=view.get("name"))
+        for view, first, second in zip(views, shared, own, strict=True)
+    )
+
+
+def _settings(entry: Mapping[str, Any], job: FusionJob) -> dict[str, Any]:
+    method, settings = job.fuses_by, dict(entry.get("set", {}))
+    given = {key: entry[key] for key in _SETTING_OF if entry.get(key, "auto") != "auto"}
+    if job.method != "snf":
+        given.pop("snf_rule", None)
+    if not method.max_exact and given.pop("engine", None) == "sparse":
+        raise InputError(f"{job.method_name} has no sparse engine; the methods auto and crdp do")
+    for option, value in given.items():
+        if settings.setdefault(_SETTING_OF[option], value) != value:
+            raise InputError(f"{option} is given twice, once under set")
+    if method.settings is not None:
+        if "weights" in settings and "weights" not in method.settings:
+            raise InputError(f"{job.method_name} takes no weights; the methods auto and sum do")
+        validate(settings, only(method.settings), f"the settings of {job.method_name}")
+    return settings
+
+
+def _chosen(value: Any) -> Any:
     if isinstance(value, list):
-        return [_chosen(key, item) for item in value]
-    return None if value == "auto" and key != "file" else value
+        return [_chosen(item) for item in value]
+    return None if value == "auto" else value
 
 
-def _given(settings: dict[str, Any]) -> dict[str, Any]:
+def _spelt(source: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: [item or "auto" for item in value] if isinstance(value, list) else value
-        for key, value in settings.items()
+        for key, value in source.items()
         if value is not None
     }

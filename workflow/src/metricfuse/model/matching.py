@@ -3,26 +3,28 @@
 import re
 from collections.abc import Sequence
 
-from metricfuse._core.errors import InputError, naming
-from metricfuse.features.preparation import Preparation
-from metricfuse.inputs.view import InputView
-from metricfuse.io.model import FittedView, Model
+from metricfuse._core.errors import InputError
+from metricfuse.data.view import View
+from metricfuse.io.model import Model
 from metricfuse.io.reading.read import read_views
-from metricfuse.io.reading.sources import parse_source
+from metricfuse.io.reading.sources import InMemory, stem_and_key
 
 ABSENT = "-"
 
 
 def matched_views(
-    model: Model, files: Sequence[str], samples_in: Sequence[str | None]
-) -> dict[int, InputView]:
-    """The new view for each fitted table that the files cover."""
+    model: Model,
+    files: Sequence[str | InMemory],
+    names: Sequence[str | None],
+    samples_in: Sequence[str | None],
+) -> dict[int, View]:
+    """The new view for each fitted table that the files cover. `names` may say which."""
     tables = list({view.table: view for view in model.views}.values())
-    matched: dict[int, InputView] = {}
-    for file, source, side in zip(files, _sources(model, files), samples_in, strict=True):
+    matched: dict[int, View] = {}
+    for file, source, side in zip(files, _sources(model, files, names), samples_in, strict=True):
         if file == ABSENT:
             continue
-        own = [table for table in tables if table.source == source]
+        own = [table for table in tables if table.input == source]
         views = _read(model, file, side, own, tables)
         for place, view in enumerate(views):
             expected = own[place] if len(own) == len(views) else None
@@ -37,12 +39,19 @@ def matched_views(
     return matched
 
 
-def _sources(model: Model, files: Sequence[str]) -> list[int | None]:
+def _sources(
+    model: Model, files: Sequence[str | InMemory], names: Sequence[str | None]
+) -> list[int | None]:
     """For each file, the fitted source that its name points to, or else its place."""
+    if all(names):
+        if unknown := [name for name in names if name not in model.sources]:
+            raise InputError(
+                f"no fitted input is named {unknown[0]!r}; use: {', '.join(model.sources)}"
+            )
+        return [model.sources.index(name) for name in names]
     named: list[int | None] = []
     for file in files:
-        with naming(file):
-            stem = "" if file == ABSENT else parse_source(file).stem
+        stem = "" if file == ABSENT else stem_and_key(file)[0]
         found = [n for n, name in enumerate(model.sources) if name == stem] or [
             number
             for number, name in enumerate(model.sources)
@@ -58,16 +67,16 @@ def _sources(model: Model, files: Sequence[str]) -> list[int | None]:
 
 
 def _read(
-    model: Model, file: str, side: str | None, own: list[FittedView], tables: list[FittedView]
-) -> list[InputView]:
-    key = parse_source(file).key
+    model: Model, file: str | InMemory, side: str | None, own: list[View], tables: list[View]
+) -> list[View]:
+    key = stem_and_key(file)[1]
     own = [table for table in own if key and table.key == key] or own
     if len({table.kind for table in own}) > 1:
         raise InputError(f"{file} was fitted with views of several kinds; give each as FILE:KEY")
     kind = own[0].kind if own else "features"
-    against = None if kind == "features" else [model.ids[row] for row in own[0].rows]
+    against = None if kind == "features" else own[0].ids
 
-    def read(samples_in: str | None) -> list[InputView]:
+    def read(samples_in: str | None) -> list[View]:
         return read_views(
             [file],
             kinds=[kind],
@@ -83,14 +92,12 @@ def _read(
     return read("columns") if is_turned else views
 
 
-def _continued(
-    model: Model, view: InputView, expected: FittedView | None, tables: list[FittedView]
-) -> FittedView:
+def _continued(model: Model, view: View, expected: View | None, tables: list[View]) -> View:
     if expected and (view.kind != "features" or _fits(view, expected)):
         return expected
     # Only the names of its features can overrule a file's own name or place.
     fitting = [t for t in tables if _fits(view, t) and not (expected and not _both_named(view, t))]
-    key = parse_source(view.source).key
+    key = view.key
     if view.kind != "features":
         fitting = [table for table in tables if table.kind == view.kind]
     fitting = [table for table in fitting if key and table.key == key] or fitting
@@ -102,19 +109,19 @@ def _continued(
     raise InputError(f"{view.source} {problem}; {_in_order(model)}, with {ABSENT} for one you lack")
 
 
-def _fits(view: InputView, fitted: FittedView, *, turned: bool = False) -> bool:
+def _fits(view: View, fitted: View, *, turned: bool = False) -> bool:
     """Whether a view has the fitted features: in its columns or, if `turned`, in its rows."""
-    if view.kind != "features" or fitted.features is None:
+    if view.kind != "features" or not fitted.holds_features:
         return False
     names = (view.ids if view.has_ids else None) if turned else view.columns
-    wanted = Preparation.from_arrays(fitted.preparation).features
+    wanted = fitted.preparation.features
     if names and wanted:
         return set(wanted) <= set(names)
-    return view.matrix.shape[0 if turned else 1] == fitted.features.shape[1]
+    return view.matrix.shape[0 if turned else 1] == len(fitted.preparation.weights)
 
 
-def _both_named(view: InputView, fitted: FittedView) -> bool:
-    return bool(view.columns and Preparation.from_arrays(fitted.preparation).features)
+def _both_named(view: View, fitted: View) -> bool:
+    return bool(view.columns and fitted.preparation and fitted.preparation.features)
 
 
 def _in_order(model: Model) -> str:

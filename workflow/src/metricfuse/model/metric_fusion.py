@@ -1,22 +1,28 @@
 """MetricFusion: the method `auto`, as a scikit-learn estimator."""
 
-import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.parameters import require_integer
-from metricfuse.auto.clusters import check_cluster_settings, find_clusters
-from metricfuse.auto.joining import joined_views
-from metricfuse.auto.neighbors import nearest_fitted
-from metricfuse.auto.placement import FittedView, first_steps
-from metricfuse.fusion.auto.method import fuse_views
-from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.views import listed_views
+from metricfuse.data.graph import NeighborGraph
+from metricfuse.data.join import join_views
+from metricfuse.data.lists import renumbered, topped_up
+from metricfuse.features.preparation import Choice, prepare_views
+from metricfuse.fusion.planning import plan_fusion
+from metricfuse.fusion.registry import METHODS
+from metricfuse.io.store import positions_of
+from metricfuse.model import estimator_input as given
+from metricfuse.model.placement import place
+from metricfuse.model.run import constant_views, warn_of_views
+from metricfuse.model.stages import fit
+from metricfuse.neighbors.top_k import most_similar
 
 
 class MetricFusion(ClusterMixin, BaseEstimator):
@@ -30,12 +36,13 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         One for all views, or one for each. For features: "euclidean", "manhattan", "cosine",
         "chi2", or "l<p>" such as "l0.5". For a square matrix: "precomputed" (distances) or
         "similarity". For lists of row positions, best first and padded with -1: "neighbors".
-    random_state : int, default=0
+        "auto" recognises the kind and chooses the metric, as the command does.
+    random_state : int, RandomState or None, default=0
         Fixes the result, whatever the order of the samples and the number of threads.
     n_neighbors : int, optional
         K, the size of a neighbourhood. Without it, K is chosen from the data, between 3 and 100.
     weights : list of float, optional
-        The say of each view, in place of the weights found from the data.
+        The weight of each view, in place of the weights found from the data.
     denoise : bool, default=True
         Whether each view's neighbours are first re-ranked by walks within that view.
     engine : {"auto", "exact", "sparse"}, default="auto"
@@ -44,6 +51,9 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         "auto" is exact up to 12,000 samples, if that fits in memory.
     n_resamples : int, default=3
         How many subsamples are clustered to find `stability_`.
+    scaling : str or list of str, default="none"
+        Of features: "none", "zscore", "tfidf" or "log". With `metric="auto"`, "auto" prepares
+        the views as the command does. New samples are scaled alike.
 
     Attributes
     ----------
@@ -54,7 +64,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
     n_clusters_, n_neighbors_ : int
         The number of clusters and K, given or chosen.
     view_weights_ : array of shape (n_views,)
-        The say of each view. They sum to 1.
+        The weight of each view. They sum to 1.
     view_agreement_ : array of shape (n_views, n_views)
         The correlation between the views' neighbours: 0 by chance, 1 for copies, and NaN for two
         views that share fewer than 20 samples.
@@ -78,19 +88,22 @@ class MetricFusion(ClusterMixin, BaseEstimator):
     >>> distances, positions = fitted.kneighbors([None, X[:5, 2:]], n_neighbors=3)
     >>> positions.shape
     (5, 3)
+    >>> fitted.predict([X[:2, :2], X[:2, 2:]]).tolist() == fitted.labels_[:2].tolist()
+    True
     """
 
     def __init__(
         self,
         n_clusters: int | None = None,
         metric: str | Sequence[str] = "euclidean",
-        random_state: int = 0,
+        random_state: int | np.random.RandomState | None = 0,
         *,
         n_neighbors: int | None = None,
         weights: Sequence[float] | None = None,
         denoise: bool = True,
         engine: str = "auto",
         n_resamples: int = 3,
+        scaling: str | Sequence[str] = "none",
     ) -> None:
         self.n_clusters = n_clusters
         self.metric = metric
@@ -100,46 +113,57 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         self.denoise = denoise
         self.engine = engine
         self.n_resamples = n_resamples
+        self.scaling = scaling
 
     def fit(self, views: Sequence[Any], y: None = None) -> Self:
-        """Fuse a list of arrays, sparse matrices or DataFrames with samples in rows.
+        """Fuse a list of arrays, sparse matrices, DataFrames or AnnData with samples in rows.
 
         DataFrames are joined on the union of their indexes, so a sample may lack some views.
         `y` is ignored.
         """
-        require_integer("random_state", self.random_state, 0)
-        views = listed_views(views)
-        joined, ids = joined_views(views, self.metric)
-        n = joined[0].view.n_samples if ids is None else len(ids)
-        check_cluster_settings(self.n_clusters, self.n_resamples, n)
-        fusion = fuse_views(
-            joined,
-            n,
-            n_neighbors=self.n_neighbors,
-            weights=self.weights,
-            denoise=self.denoise,
-            engine=self.engine,
-            seed=self.random_state,
+        require_integer("n_resamples", self.n_resamples, 0)
+        seed, views = self._seed(), given.listed(views)
+        read = given.given_views(views, given.for_each_view(self.metric, len(views), "metric"))
+        scalings = given.for_each_view(self.scaling, len(views), "scaling")
+        choices = [
+            Choice(view.metric, None if scaling == "auto" else scaling)
+            if view.holds_features
+            else Choice()
+            for view, scaling in zip(read, scalings, strict=True)
+        ]
+        joined = prepare_views(join_views(read, seed=seed), choices)
+        settings = {key: getattr(self, key) for key in METHODS["auto"].settings or ()}
+        settings = {key: value for key, value in settings.items() if value is not None}
+        settings = given.at_most_all_others(settings, joined.n_samples)
+        plan = plan_fusion(METHODS["auto"], settings, joined, seed=seed)
+        fitted = fit(
+            joined, plan, self.n_clusters, keep_affinity=True, n_resamples=self.n_resamples
         )
-        clusters = find_clusters(
-            fusion, self.n_clusters, n_resamples=self.n_resamples, seed=self.random_state
-        )
-        if discordant := fusion.verdict.discordant:
-            warnings.warn(
-                f"views that agree with no other: {discordant}; "
-                "check that their rows belong to the right samples",
-                stacklevel=2,
-            )
 
-        self._fusion = fusion
-        self._fitted_views = list(map(_fitted_view, joined, views))
-        self.affinity_, self.n_neighbors_ = fusion.affinity, fusion.n_neighbors
-        self.labels_, self.stability_ = clusters.labels, clusters.stability
-        self.n_clusters_ = int(clusters.labels.max()) + 1
-        self.view_weights_, self.view_agreement_ = fusion.verdict.weights, fusion.verdict.agreement
-        self.discordant_views_ = discordant
-        self.engine_, self.sample_ids_ = fusion.engine, ids
+        # The stages keep the samples in an order of their own.
+        ids = given.first_appearance(read)
+        self._rows = rows = np.array(positions_of(ids, joined.ids, "the views"))
+        self._model, fusion = fitted.model, fitted.fusion
+        by_length = {view.n_samples: view.ids for view in read if view.has_ids}
+        self._given_orders = [
+            v.ids if v.has_ids else by_length.get(v.n_samples, v.ids) for v in read
+        ]
+        self._is_read = [view.holds_features and view.metric is None for view in read]
+        self.affinity_ = _reordered(fusion.affinity, rows)
+        self.labels_, self.stability_ = fitted.clustering.labels[rows], fitted.clustering.stability
+        self.n_clusters_, self.n_neighbors_ = fitted.model.n_clusters, fusion.n_neighbors
+        self.view_weights_, self.view_agreement_ = fusion.weights, fusion.agreement.correlations
+        self.discordant_views_ = warn_of_views(fitted, constant_views(joined))
+        self.engine_, self.sample_ids_ = plan.engine, given.as_given(ids, views)
         return self
+
+    def predict(self, views: Sequence[Any]) -> np.ndarray:
+        """The cluster of each new sample, or -1 if it is similar to no fitted one.
+
+        `views` are as for `kneighbors`.
+        """
+        check_is_fitted(self)
+        return self._placed(views, 1)[1]
 
     def kneighbors(
         self,
@@ -171,16 +195,59 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         available = len(self.labels_) - (views is None)
         if n_neighbors > available:
             raise InputError(f"n_neighbors={n_neighbors}, but there are only {available} to list")
-        steps = None if views is None else first_steps(self._fusion, self._fitted_views, views)
-        similarities, positions = nearest_fitted(self._fusion, steps, n_neighbors)
-        return (np.sqrt(1 - similarities), positions) if return_distance else positions
+        if views is None:
+            found = self._fused_lists(n_neighbors)
+            found = NeighborGraph(found.positions[self._rows], found.values[self._rows])
+        else:
+            found = self._placed(views, n_neighbors)[0]
+        positions = found.positions[:, :n_neighbors]
+        # A walk that is shut in a small group reaches too few. Unrelated samples fill its list.
+        own = self._rows[:, None] if views is None else np.full((len(positions), 1), -1)
+        spare = np.arange(min(n_neighbors + 1, len(self._rows)))
+        positions = topped_up(positions, [np.where(spare == own, -1, spare)])
+        positions = renumbered(positions, np.argsort(self._rows)).astype(np.intp)
+        distances = np.sqrt(1 - np.minimum(found.values[:, :n_neighbors], 1))
+        return (distances, positions) if return_distance else positions
+
+    def _seed(self) -> int:
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int(check_random_state(self.random_state).randint(2**31))
+        require_integer("random_state", self.random_state, 0)
+        return int(self.random_state)
+
+    def _fused_lists(self, count: int) -> NeighborGraph:
+        if count <= self._model.neighbors.positions.shape[1]:
+            return self._model.neighbors
+        return most_similar(_reordered(self.affinity_, np.argsort(self._rows)), count)
+
+    def _placed(self, views: Any, count: int) -> tuple[NeighborGraph, np.ndarray]:
+        views, fitted = given.listed(views), self._model.views
+        if len(views) != len(fitted):
+            raise InputError(
+                f"{len(fitted)} views were fitted, and there are {len(views)}; "
+                "pass None for a view that the new samples lack"
+            )
+        new = {
+            view.table: given.read_view(data, view.name)
+            if is_read
+            else given.new_view(data, view, order)
+            for data, view, order, is_read in zip(
+                views, fitted, self._given_orders, self._is_read, strict=True
+            )
+            if data is not None
+        }
+        if not new:
+            raise InputError("the new samples need at least one view")
+        model = replace(self._model, neighbors=self._fused_lists(count))
+        placed = place(model, new, count, linked=False)
+        rows = positions_of(
+            given.first_appearance(list(new.values())), placed.views.ids, "the views"
+        )
+        found = placed.neighbors
+        return NeighborGraph(found.positions[rows], found.values[rows]), placed.clusters[rows]
 
 
-def _fitted_view(partial: PartialView, data: Any) -> FittedView:
-    view = partial.view
-    names = None
-    if hasattr(data, "columns") and hasattr(data, "loc"):
-        names = (data.columns if view.holds_features else data.index).tolist()
-    # A copy, because the checked features may share memory with the caller's.
-    features = view.matrix.copy() if view.holds_features else None
-    return FittedView(view.metric, partial.rows, features, names)
+def _reordered(matrix: Any, rows: np.ndarray) -> Any:
+    if sparse.issparse(matrix):
+        return matrix[rows][:, rows].sorted_indices()
+    return matrix[np.ix_(rows, rows)]

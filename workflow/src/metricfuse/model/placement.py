@@ -1,101 +1,110 @@
 """Place new samples among fitted ones, without refitting.
 
-A new sample takes one step to its K nearest in each view that it has, and from there one step
-along the fused neighbour lists. Only those lists are needed, so it works for every method.
+A new sample takes one step along the summed evidence of the views that it has, and averages the
+fused neighbour lists of the samples that it reaches. So it works for every method.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from metricfuse._core.arrays import Matrix
-from metricfuse._core.parallel import blocks
-from metricfuse.distances.pairwise import pairwise_distances
-from metricfuse.io.model import FittedView, Model
-from metricfuse.own.neighbors import Neighbors
+from metricfuse._core.errors import naming
+from metricfuse.data.graph import NeighborGraph
+from metricfuse.data.join import join_views
+from metricfuse.data.lists import LIST_LENGTH, as_sparse
+from metricfuse.data.view import View, ViewSet
+from metricfuse.fusion.planning import MIN_LISTED
+from metricfuse.io.model import Model
+from metricfuse.model import placement_v1
+from metricfuse.neighbors.evidence import Rankings, summed_evidence
+from metricfuse.neighbors.exact import search_new
+from metricfuse.neighbors.search import search
+from metricfuse.neighbors.sparse_rows import best_first, largest_products, rows_summing_to_one
+from metricfuse.neighbors.walks import ranked_steps
 
-_ENTRIES_PER_BLOCK = 2**23
-# Each block checks and centres all fitted features again.
-_FEWEST_PER_BLOCK = 32
-_SAMPLES_PER_BLOCK = 2048
 _VOTERS = 20
 _FAR = 2  # times the largest scale among the fitted samples
 
 
-@dataclass(frozen=True)
-class NewView:
-    fitted: FittedView
-    rows: np.ndarray  # the positions of its samples among all new ones
-    matrix: Matrix  # prepared features, or columns and positions that follow `fitted.rows`
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Placement:
-    neighbors: Neighbors  # among the fitted samples
+    views: ViewSet  # of the new samples, as they were read
+    neighbors: NeighborGraph  # among the fitted samples
     clusters: np.ndarray  # -1 for a sample with no neighbours
-    far: list[np.ndarray]  # for each view, the new samples that lie far from all fitted ones
+    far: dict[str, np.ndarray]  # by view, the new samples that lie far from all fitted ones
+    known: np.ndarray  # for each new sample, the fitted one that was not to be listed, or -1
 
 
-def place(model: Model, views: Sequence[NewView], namesakes: np.ndarray, count: int) -> Placement:
-    """`namesakes` gives each new sample a fitted one that is not to be listed, or -1."""
-    n, n_new = len(model.ids), len(namesakes)
-    first_step, far = sparse.csr_array((n_new, n)), []
-    for view in views:
-        for_view, is_far = _first_step(view, model)
-        entries = _rows_summing_to_one(for_view).tocoo()
-        places = (view.rows[entries.row], view.fitted.rows[entries.col])
-        # A view without weight still places the samples that have no other.
-        weight = max(view.fitted.weight, 1e-9)
-        first_step += sparse.csr_array((weight * entries.data, places), (n_new, n))
-        far.append(view.rows[is_far])
+def place(
+    model: Model,
+    tables: Mapping[int, View],
+    count: int,
+    *,
+    by_id: bool = False,
+    linked: bool = True,
+) -> Placement:
+    """`tables` holds the new view of some fitted tables, by their numbers.
+
+    With `by_id`, a sample does not list the fitted one that has its ID.
+    """
+    joined = join_views(list(tables.values()), linked=linked)
+    by_table = dict(zip(tables, joined, strict=True))
+    present = [number for number, view in enumerate(model.views) if view.table in by_table]
+    new = {v: _searched(by_table[model.views[v].table], model.views[v], model) for v in present}
+
+    first_steps = _first_steps if model.mu is None else placement_v1.first_steps
+    steps = first_steps(model, new, joined.n_samples)
+    places = {sample: place for place, sample in enumerate(model.ids)} if by_id else {}
+    known = np.array([places.get(sample, -1) for sample in joined.ids])
+    # The clusters must not depend on how many neighbours are asked for.
+    voters = _reached(model, steps, known, MIN_LISTED)
+    neighbors = voters if count <= MIN_LISTED else _reached(model, steps, known, count)
+    far = {model.views[v].name: _far(view, model.scales[v], model) for v, view in new.items()}
+    return Placement(joined, neighbors, _vote(voters, model.clusters), far, known)
+
+
+def _searched(view: View, fitted: View, model: Model) -> View:
+    if fitted.holds_features:
+        with naming(view.source):
+            view = replace(view, matrix=fitted.preparation.apply(replace(view, name=fitted.name)))
+    return replace(view, graph=search_new(view, fitted, max(LIST_LENGTH, model.n_neighbors)))
+
+
+def _first_steps(model: Model, new: Mapping[int, View], n_new: int) -> sparse.csr_array:
+    ranked = [
+        Rankings([search(view).positions], view.rows, model.views[v].rows)
+        for v, view in new.items()
+    ]
+    weights, size = model.weights[list(new)], model.n_neighbors
+    evidence = summed_evidence(ranked, weights, size, (n_new, len(model.ids)))
+    return rows_summing_to_one(ranked_steps(evidence, size))
+
+
+def _reached(model: Model, steps: sparse.csr_array, known: np.ndarray, count: int) -> NeighborGraph:
+    width = count if model.mu is None else None
+    lists, scores = model.neighbors.positions[:, :width], model.neighbors.values[:, :width]
     # A sample is as close to itself as to its best neighbour.
-    best = model.neighbors.scores[:, 0].astype(float)
-    fused = model.neighbors.as_matrix(n) + sparse.diags_array(np.where(best > 0, best, 1))
-    first_step, second_step = _rows_summing_to_one(first_step), _rows_summing_to_one(fused)
-
-    parts = []
-    for rows in blocks(n_new, _SAMPLES_PER_BLOCK):
-        reached = first_step[rows] @ second_step
-        reached.data[reached.indices == np.repeat(namesakes[rows], np.diff(reached.indptr))] = 0
-        parts.append(Neighbors.from_similarities(reached, max(count, _VOTERS), square=False))
-    neighbors = Neighbors(
-        np.vstack([p.positions for p in parts]), np.vstack([p.scores for p in parts])
-    )
-    return Placement(neighbors, _vote(neighbors, model.clusters), far)
+    own = sparse.diags_array(np.where(scores[:, 0] > 0, scores[:, 0], 1))
+    fused = (as_sparse(lists, scores) + own).tocsr()
+    fused = fused if model.mu is None else rows_summing_to_one(fused)
+    positions, scores = largest_products(steps, fused, count + 1)
+    is_known = positions == known[:, None]
+    positions[is_known], scores[is_known] = -1, 0
+    return NeighborGraph(*best_first(positions, scores))
 
 
-def _first_step(view: NewView, model: Model) -> tuple[sparse.csr_array, np.ndarray]:
-    """The similarities of each new sample to its K nearest, and whether those are far away."""
-    n_fitted = len(view.fitted.rows)
-    k = min(model.n_neighbors, n_fitted)
-    is_far = np.zeros(len(view.rows), bool)
-    if view.fitted.kind == "neighbors":
-        return Neighbors.from_ranks(view.matrix[:, :k], k).as_matrix(n_fitted), is_far
-    parts, scales = [], view.fitted.scales
-    for rows in blocks(len(view.rows), max(_ENTRIES_PER_BLOCK // n_fitted, _FEWEST_PER_BLOCK)):
-        block = view.matrix[rows]
-        if view.fitted.features is not None:
-            block = pairwise_distances(block, view.fitted.features, metric=str(view.fitted.metric))
-        if scales is not None:
-            own_scales = np.partition(block, k - 1, axis=1)[:, :k].mean(axis=1)
-            is_far[rows] = own_scales > _FAR * scales.max()
-            ratios = 2 * block / np.maximum(own_scales[:, None] + scales, 1e-300)
-            with np.errstate(over="ignore"):
-                block = np.exp(-(ratios**2) / model.mu)
-        parts.append(Neighbors.from_similarities(block, k, square=False).as_matrix(n_fitted))
-    return sparse.vstack(parts, "csr"), is_far
+def _far(view: View, fitted_scales: np.ndarray | None, model: Model) -> np.ndarray:
+    scales = search(view).scales(model.n_neighbors)
+    if scales is None or fitted_scales is None:
+        return view.rows[:0]
+    return view.rows[scales > _FAR * fitted_scales.max()]
 
 
-def _rows_summing_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
-    sums = matrix.sum(axis=1)
-    return (sparse.diags_array(1 / np.where(sums > 0, sums, 1)) @ matrix).tocsr()
-
-
-def _vote(neighbors: Neighbors, clusters: np.ndarray) -> np.ndarray:
+def _vote(neighbors: NeighborGraph, clusters: np.ndarray) -> np.ndarray:
     """Each neighbour votes with its score squared, so that a small cluster is not outnumbered."""
-    positions, scores = neighbors.positions[:, :_VOTERS], neighbors.scores[:, :_VOTERS]
+    positions, scores = neighbors.positions[:, :_VOTERS], neighbors.values[:, :_VOTERS]
     votes = np.zeros((len(positions), clusters.max() + 1))
     np.add.at(
         votes, (np.arange(len(votes))[:, None], clusters[positions]), scores.astype(float) ** 2

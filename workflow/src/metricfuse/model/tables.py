@@ -2,85 +2,90 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.ids import counting_key
-from metricfuse.io.model import Model
+from metricfuse.io.model import Model, save_model
 from metricfuse.io.tables import write_table
-from metricfuse.model.diagnostics import Evidence
-from metricfuse.neighbors.agreement import overlap, overlaps
-from metricfuse.own.neighbors import Neighbors
+from metricfuse.model.diagnostics import Diagnostics
+from metricfuse.neighbors.agreement import agreement
 
 UNRELATED = "agrees with no other view"
+NEIGHBOR_COLUMNS = ("id", "rank", "neighbor", "score")
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!\d*\.?\d*$))")
+_ROWS_PER_BLOCK = 10_000
 
 
-def write_samples(
-    folder: Path,
-    ids: Sequence[str],
-    neighbors: Neighbors,
-    neighbor_ids: Sequence[str],
-    clusters: np.ndarray,
-    top: int,
+def write_results(folder: Path, model: Model, diagnostics: Diagnostics) -> None:
+    """Everything that labels have no part in."""
+    write_neighbors(folder / "neighbors.tsv", model.ids, model.neighbors, model.ids, model.top)
+    write_clusters(folder / "clusters.tsv", model.ids, model.clusters)
+    rows = view_rows(model, diagnostics)
+    write_table(folder / "views.tsv", list(rows[0]), (list(row.values()) for row in rows))
+    save_model(model, folder / "model.npz")
+
+
+def neighbor_columns(graph: NeighborGraph, rows: np.ndarray, top: int) -> tuple[np.ndarray, ...]:
+    """For each listed neighbour of some samples: the sample, the rank, the neighbour, the score."""
+    places, ranks = np.nonzero(graph.positions[rows, :top] >= 0)
+    rows = rows[places]
+    return rows, ranks + 1, graph.positions[rows, ranks], graph.values[rows, ranks]
+
+
+def write_neighbors(
+    path: str | Path, ids: Sequence[str], graph: NeighborGraph, others: Sequence[str], top: int
 ) -> None:
-    """Write neighbors.tsv and clusters.tsv."""
-    order, positions, scores = (
-        id_order(ids),
-        neighbors.positions[:, :top],
-        neighbors.scores[:, :top],
-    )
-    write_table(
-        folder / "neighbors.tsv",
-        ("id", "rank", "neighbor", "score"),
-        (
-            (ids[row], rank + 1, neighbor_ids[position], f"{score:.6g}")
-            for row in order
-            for rank, (position, score) in enumerate(
-                zip(positions[row].tolist(), scores[row].tolist(), strict=True)
-            )
-            if position >= 0
-        ),
-    )
-    rows = ((ids[row], clusters[row] + 1) for row in order)
-    write_table(folder / "clusters.tsv", ("id", "cluster"), rows)
+    order = id_order(ids)
+
+    def lines() -> Iterator[tuple[Any, ...]]:
+        for start in range(0, len(order), _ROWS_PER_BLOCK):
+            columns = neighbor_columns(graph, order[start : start + _ROWS_PER_BLOCK], top)
+            for row, rank, other, score in zip(*(c.tolist() for c in columns), strict=True):
+                yield ids[row], rank, others[other], f"{score:.6g}"
+
+    write_table(path, NEIGHBOR_COLUMNS, lines())
 
 
-def view_rows(model: Model, evidence: Evidence) -> list[dict[str, str]]:
-    rows, view_neighbors = [], evidence.view_neighbors
-    stability = "" if evidence.stability is None else f"{evidence.stability:.3f}"
-    table = overlaps(list(view_neighbors))
+def write_clusters(path: str | Path, ids: Sequence[str], clusters: np.ndarray) -> None:
+    write_table(path, ("id", "cluster"), ((ids[row], clusters[row] + 1) for row in id_order(ids)))
+
+
+def view_rows(model: Model, diagnostics: Diagnostics) -> list[dict[str, str]]:
+    table = agreement([*diagnostics.view_neighbors, model.neighbors.positions]).correlations
+    rows = []
     for number, view in enumerate(model.views):
-        others = [o.above_chance for v, o in enumerate(table[number]) if v != number and o.pairs]
-        with_fusion = overlap(view_neighbors[number], model.neighbors.positions)
+        others = np.delete(table[number, :-1], number)
+        others = others[np.isfinite(others)]
         rows.append(
             {
                 "view": view.name,
-                "weight": f"{view.weight:.6g}",
-                "samples": str(len(view.rows)),
-                "features": "" if view.features is None else str(view.features.shape[1]),
+                "weight": f"{model.weights[number]:.6g}",
+                "samples": str(view.n_samples),
+                "features": str(view.matrix.shape[1]) if view.holds_features else "",
                 "kind": view.kind,
-                "data_type": view.data_type or "",
-                "scaling": view.scaling or "",
+                "data_type": getattr(view.preparation, "data_type", ""),
+                "scaling": getattr(view.preparation, "scaling", ""),
                 "metric": view.metric or "",
-                "agreement_with_views": f"{np.mean(others):.3f}" if others else "",
-                "agreement_with_fusion": f"{with_fusion.above_chance:.3f}".replace("nan", ""),
-                "verdict": UNRELATED * (number in evidence.unrelated),
-                "cluster_stability": stability,
+                "agreement_with_views": _rounded(others.mean() if len(others) else None),
+                "agreement_with_fusion": _rounded(table[number, -1]),
+                "verdict": UNRELATED * (number in diagnostics.unrelated),
+                "cluster_stability": _rounded(diagnostics.stability),
             }
         )
     return rows
 
 
-def write_views(folder: Path, model: Model, evidence: Evidence) -> None:
-    rows = view_rows(model, evidence)
-    write_table(folder / "views.tsv", list(rows[0]), (list(row.values()) for row in rows))
+def _rounded(value: float | None) -> str:
+    return "" if value is None or np.isnan(value) else f"{value:.3f}"
 
 
-def id_order(ids: Sequence[str]) -> list[int]:
-    return sorted(range(len(ids)), key=lambda position: counting_key(ids[position]))
+def id_order(ids: Sequence[str]) -> np.ndarray:
+    return np.array(sorted(range(len(ids)), key=lambda position: counting_key(ids[position])))
 
 
 def warn_of_formulas(names: Sequence[str]) -> None:

@@ -1,57 +1,102 @@
-"""How far neighbour lists agree with each other and with the clusters. No labels are used."""
+"""How far sets of neighbour lists agree with each other and with clusters. No labels are used."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from metricfuse.data.lists import compacted
+from metricfuse._core.parallel import thread_map
+from metricfuse.data.lists import as_sparse, compacted
 
 DEPTH = 10
-# Samples are in a random order, so the first few thousand are a fair sample.
-_MOST_ROWS = 5000
-_STANDARD_ERRORS = 3
-_FEWEST_PAIRS = 200
+_MIN_SHARED = 20
+_MAX_ROWS = 10_000
+_STANDARD_ERRORS = 5
 
 
-class Overlap(NamedTuple):
-    share: float  # of one list's nearest that the other lists too; NaN if they cannot be compared
-    chance: float
-    pairs: int
+class Agreement(NamedTuple):
+    """For each two sets of lists: 0 by chance, 1 for copies, NaN if they share too few samples."""
 
-    @property
-    def above_chance(self) -> float:
-        """0 for unrelated lists and 1 for equal ones."""
-        return (self.share - self.chance) / (1 - self.chance)
+    correlations: np.ndarray
+    errors: np.ndarray  # the standard error of each, if the two are unrelated
 
-    @property
-    def is_chance(self) -> bool:
-        # Neighbours are mostly mutual, so only half of the pairs count as independent.
-        error = np.sqrt(2 * self.chance * (1 - self.chance) / max(self.pairs, 1))
-        return bool(self.share < self.chance + _STANDARD_ERRORS * error)
+    def excess(self) -> np.ndarray:
+        """The part of each correlation that chance cannot explain. The diagonal is NaN."""
+        excess = np.maximum(self.correlations - _STANDARD_ERRORS * self.errors, 0)
+        np.fill_diagonal(excess, np.nan)
+        return excess
 
-
-def overlap(first: np.ndarray, second: np.ndarray, second_depth: int = DEPTH) -> Overlap:
-    """Compare two sets of lists among the samples that both hold."""
-    common = (first[:, 0] >= 0) & (second[:, 0] >= 0)
-    rows = np.flatnonzero(common)[:_MOST_ROWS]
-    a, b = (
-        compacted(lists, (lists >= 0) & common[lists])[:, : min(depth, common.sum() // 4)]
-        for lists, depth in ((first[rows], DEPTH), (second[rows], second_depth))
-    )
-    lengths = np.array([(a >= 0).sum(axis=1), (b >= 0).sum(axis=1)])
-    pairs = int(lengths.min(axis=0).sum())
-    if pairs == 0:
-        return Overlap(np.nan, np.nan, 0)
-    hits = ((a[:, :, None] == b[:, None]) & (a[:, :, None] >= 0)).sum()
-    expected = lengths.prod(axis=0).sum() / (common.sum() - 1)
-    return Overlap(float(hits / pairs), float(expected / pairs), pairs)
+    def unrelated(self) -> list[int]:
+        """Those that agree with no other, though there are samples enough to tell."""
+        excess = self.excess()
+        return np.flatnonzero(~np.isnan(excess).all(axis=1) & ~(excess > 0).any(axis=1)).tolist()
 
 
-def overlaps(lists: Sequence[np.ndarray]) -> list[list[Overlap]]:
-    count = len(lists)
-    found = {(a, b): overlap(lists[a], lists[b]) for a in range(count) for b in range(a + 1)}
-    return [[found[max(a, b), min(a, b)] for b in range(count)] for a in range(count)]
+def agreement(lists: Sequence[np.ndarray], by_rank: np.ndarray | None = None) -> Agreement:
+    """Correlate sets of lists, each with a row for every sample, among the samples both hold.
+
+    A neighbour counts as much as `by_rank` says. By default the first 10 count alike, and the
+    correlation is the share that two lists have in common, above chance.
+    """
+    n, count = len(lists[0]), len(lists)
+    rows = np.arange(0, n, -(-n // _MAX_ROWS))
+    is_held = [own[:, 0] >= 0 for own in lists]
+
+    def entries(number: int, shared: np.ndarray) -> sparse.csr_array:
+        own = lists[number][rows[shared[rows]]]
+        if by_rank is None:
+            return _first(own, shared, DEPTH)
+        return as_sparse(
+            np.where(shared[own], own, -1), by_rank[: own.shape[1]], n
+        ).sorted_indices()
+
+    whole = thread_map(lambda number: entries(number, is_held[number]), range(count))
+
+    def correlation(pair: tuple[int, int]) -> tuple[float, float]:
+        shared = is_held[pair[0]] & is_held[pair[1]]
+        m = int(shared.sum())
+        if m < _MIN_SHARED or shared[rows].sum() < 2:
+            return np.nan, np.nan
+        a, b = (whole[v] if is_held[v].sum() == m else entries(v, shared) for v in pair)
+        spread = _covariance(a, a, m) * _covariance(b, b, m)
+        # Half of the pairs count as independent: most are listed from both ends.
+        error = np.sqrt(2 / (a.shape[0] * m))
+        return _covariance(a, b, m) / np.sqrt(spread) if spread > 0 else 0, error
+
+    found = Agreement(np.eye(count), np.zeros((count, count)))
+    pairs = list(combinations(range(count), 2))
+    for pair, values in zip(pairs, thread_map(correlation, pairs), strict=True):
+        for matrix, value in zip(found, values, strict=True):
+            matrix[pair] = matrix[pair[::-1]] = value
+    return found
+
+
+def share_found(lists: np.ndarray, wider: np.ndarray) -> float:
+    """The share of each sample's 10 nearest that its `wider` list holds too, above chance."""
+    shared = (lists[:, 0] >= 0) & (wider[:, 0] >= 0)
+    if (m := int(shared.sum())) < _MIN_SHARED:
+        return np.nan
+    rows = np.flatnonzero(shared)[:_MAX_ROWS]
+    a, b = _first(lists[rows], shared, DEPTH), _first(wider[rows], shared, wider.shape[1])
+    chance = (a.sum(axis=1) * b.sum(axis=1)).sum() / (m - 1)
+    return float(((a * b).sum() - chance) / max(a.sum() - chance, 1))
+
+
+def _first(lists: np.ndarray, shared: np.ndarray, depth: int) -> sparse.csr_array:
+    lists = compacted(lists, (lists >= 0) & shared[lists])[:, : min(depth, shared.sum() // 4)]
+    return as_sparse(lists, np.ones(1), len(shared)).sorted_indices()
+
+
+def _covariance(first: sparse.csr_array, second: sparse.csr_array, m: int) -> float:
+    """Summed over pairs among m samples, without what is due to samples that everyone lists."""
+    products = first.data * second.data if first is second else (first * second).data
+    total, n_rows = products.sum(dtype=float), first.shape[0]
+    for axis, length in ((0, n_rows - n_rows / m), (1, m - 1)):
+        first_sums, second_sums = (x.sum(axis=axis).astype(float) for x in (first, second))
+        total -= (first_sums * second_sums).sum() / length
+    return float(total + first_sums.sum() * second_sums.sum() / (n_rows * (m - 1)))
 
 
 def cluster_support(positions: np.ndarray, clusters: np.ndarray) -> np.ndarray:
@@ -73,13 +118,3 @@ def share_inside_by_rank(positions: np.ndarray, clusters: np.ndarray) -> np.ndar
     inside = (listed & (clusters[positions] == clusters[:, None])).sum(axis=0)
     ranks = listed.any(axis=0)
     return inside[ranks] / listed.sum(axis=0)[ranks]
-
-
-def unrelated_views(view_neighbors: np.ndarray) -> list[int]:
-    """The views that agree with no other beyond chance, though there are samples enough to tell."""
-    unrelated = []
-    for view, row in enumerate(overlaps(list(view_neighbors))):
-        others = [o for other, o in enumerate(row) if other != view and o.pairs >= _FEWEST_PAIRS]
-        if others and all(other.is_chance for other in others):
-            unrelated.append(view)
-    return unrelated

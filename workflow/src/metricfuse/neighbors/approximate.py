@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from metricfuse._core.arrays import dense
 from metricfuse._core.parallel import blocks, thread_map
-from metricfuse.distances.metrics import lp_exponent
-from metricfuse.graph.views import View
+from metricfuse.data.view import View
+from metricfuse.distances.registry import metric_named
 from metricfuse.neighbors.crowds import Crowds
 from metricfuse.neighbors.exact import Found
 
@@ -38,7 +38,7 @@ def can_index(view: View) -> bool:
     if not view.holds_features:
         return False
     is_too_wide = sparse.issparse(view.matrix) and view.matrix.shape[1] > _WIDEST_SPARSE
-    return not is_too_wide and (view.metric == "cosine" or lp_exponent(view.metric) == 2)
+    return not is_too_wide and (view.metric == "cosine" or metric_named(view.metric).power == 2)
 
 
 class CellIndex:

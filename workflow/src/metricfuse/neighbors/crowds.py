@@ -5,13 +5,13 @@ An index would give them all the same list, and walks would pile up on those few
 
 import numpy as np
 
-from metricfuse.graph.views import View
+from metricfuse.data.view import View
 from metricfuse.neighbors.order import sample_hashes
 
 
 class Crowds:
     def __init__(self, points: np.ndarray) -> None:
-        hashes = sample_hashes(View(points, "euclidean"))
+        hashes = sample_hashes(View(points))
         _, self._groups, self._sizes = np.unique(hashes, return_inverse=True, return_counts=True)
         self._members = np.argsort(self._groups, kind="stable")
         self._starts = self._sizes.cumsum() - self._sizes

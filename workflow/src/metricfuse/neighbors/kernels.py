@@ -3,10 +3,13 @@
 import numpy as np
 
 from metricfuse._core.simd import kernel
+from metricfuse.neighbors.top_k import smallest_others
 
 # Values that differ only in these low bits of a float64 count as tied.
 _ROUNDING_BITS = 28
-_LAST = np.iinfo(np.int64).max
+_TOP_LEVEL = np.iinfo(np.int64).max >> _ROUNDING_BITS
+# A level and a lot together must fit the 53 bits of a float64.
+_LOT_BITS = 18
 
 
 @kernel
@@ -25,30 +28,32 @@ def _rounded(value: float) -> np.int64:
 
 
 @kernel
-def _entry_hash(column: int, value: float) -> np.uint64:
-    return scrambled(scrambled(np.uint64(2 * column + (value < 0))) + np.uint64(_rounded(value)))
+def _entry_hash(column: int, value: float, exact: bool) -> np.uint64:
+    size = np.float64(abs(value)).view(np.int64) if exact else _rounded(value)
+    return scrambled(scrambled(np.uint64(2 * column + (value < 0))) + np.uint64(size))
 
 
 @kernel
 def sparse_row_hashes(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, by_column: bool
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, by_column: bool, exact: bool
 ) -> np.ndarray:
     """A hash of each row of a CSR matrix; without `by_column`, of its values in any order."""
     hashes = np.zeros(len(starts) - 1, np.uint64)
     for row in range(len(hashes)):
         for entry in range(starts[row], starts[row + 1]):
-            hashes[row] += _entry_hash(columns[entry] * by_column, values[entry])
+            if values[entry] != 0:
+                hashes[row] += _entry_hash(columns[entry] * by_column, values[entry], exact)
     return hashes
 
 
 @kernel
-def dense_row_hashes(matrix: np.ndarray, by_column: bool) -> np.ndarray:
+def dense_row_hashes(matrix: np.ndarray, by_column: bool, exact: bool) -> np.ndarray:
     """The hashes that the same rows have in a sparse matrix."""
     hashes = np.zeros(len(matrix), np.uint64)
     for row in range(len(matrix)):
         for column, value in enumerate(matrix[row]):
             if value != 0:
-                hashes[row] += _entry_hash(column * by_column, value)
+                hashes[row] += _entry_hash(column * by_column, value, exact)
     return hashes
 
 
@@ -78,29 +83,18 @@ def nearest_columns(
     the values of the best all the same.
     """
     size = out.shape[1]
-    values = np.zeros(out.shape)
-    keys = np.empty(size, np.int64)
+    values, keys, best = np.zeros(out.shape), np.empty(block.shape[1]), np.empty(size)
     for row in range(len(block)):
-        keys[:] = _LAST
-        worst = np.int64(0)
-        for column in range(block.shape[1]):
-            if column == own[row]:
-                continue
+        worst = 0
+        for column in range(len(keys)):
             level = _rounded(max(block[row, column], 0))
-            level = level if is_distance else (_LAST >> _ROUNDING_BITS) - level
-            worst = max(worst, level)
-            if level > keys[-1] >> _ROUNDING_BITS:
-                continue
-            lot = scrambled(salts[row] + np.uint64(column)) >> np.uint64(64 - _ROUNDING_BITS)
-            key = level << _ROUNDING_BITS | np.int64(lot)
-            if key < keys[-1]:
-                slot = size - 1
-                while slot > 0 and keys[slot - 1] > key:
-                    keys[slot], out[row, slot] = keys[slot - 1], out[row, slot - 1]
-                    slot -= 1
-                keys[slot], out[row, slot] = key, column
+            level = level if is_distance else _TOP_LEVEL - level
+            worst = max(worst, level if column != own[row] else 0)
+            lot = scrambled(salts[row] + np.uint64(column)) >> np.uint64(64 - _LOT_BITS)
+            keys[column] = level << _LOT_BITS | np.int64(lot)
+        smallest_others(keys, own[row], best, out[row])
         for slot in range(size):
             values[row, slot] = max(block[row, out[row, slot]], 0)
-            if keys[slot] >> _ROUNDING_BITS >= worst:
+            if best[slot] >= worst << _LOT_BITS:
                 out[row, slot] = -1
     return values

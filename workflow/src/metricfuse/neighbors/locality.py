@@ -1,11 +1,13 @@
 """Renumber samples so that neighbours lie near each other in memory."""
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial import KDTree
 
 from metricfuse.neighbors.products import product
+from metricfuse.neighbors.sparse_rows import fixed_width
 
+# Fewer samples fit the caches in any order.
+MIN_REORDERED = 12_000
 _NEIGHBORS = 8
 _SIGNALS = 16
 _STEPS = 64
@@ -21,9 +23,7 @@ def local_order(lists: np.ndarray) -> np.ndarray:
     own = np.arange(n, dtype=np.int32)[:, None]
     nearest = np.hstack([own, lists[:, :_NEIGHBORS]])
     nearest = np.where(nearest >= 0, nearest, own)
-    shares = np.full(nearest.size, 1 / nearest.shape[1], np.float32)
-    starts = np.arange(n + 1) * nearest.shape[1]
-    averaging = sparse.csr_array((shares, nearest.ravel(), starts), shape=(n, n))
+    averaging = fixed_width(nearest, np.full(nearest.shape, 1 / nearest.shape[1], np.float32), n)
     signals = np.random.default_rng(0).standard_normal((n, _SIGNALS), np.float32)
     for _ in range(_STEPS):
         signals = product(averaging, signals)

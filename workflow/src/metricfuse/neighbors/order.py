@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from metricfuse._core.arrays import Matrix
 from metricfuse._core.parallel import blocks, thread_map
-from metricfuse.graph.views import View
+from metricfuse.data.view import View, ViewSet
 from metricfuse.neighbors import kernels
 
 _ENTRIES_PER_BLOCK = 2**20
@@ -16,20 +17,23 @@ _LIST_ROUNDS = 3
 def sample_hashes(view: View) -> np.ndarray:
     """A number for each sample that does not depend on where any sample stands."""
     matrix = view.matrix
-    if view.metric == "neighbors":
+    if view.kind == "neighbors":
         # Positions mean nothing, so a sample is known by its place in the graph.
         hashes = np.zeros(len(matrix) + 1, np.uint64)
         for _ in range(_LIST_ROUNDS):
             hashes = kernels.list_hashes(matrix, hashes)
         return hashes[:-1]
+    return _row_hashes(matrix, by_column=view.holds_features, exact=False)
+
+
+def _row_hashes(matrix: Matrix, *, by_column: bool, exact: bool) -> np.ndarray:
     if sparse.issparse(matrix):
-        return kernels.sparse_row_hashes(
-            matrix.indptr, matrix.indices, matrix.data, view.holds_features
-        )
+        parts = matrix.indptr, matrix.indices, matrix.data
+        return kernels.sparse_row_hashes(*parts, by_column, exact)
 
     def hashes_of(rows: slice) -> np.ndarray:
         block = np.ascontiguousarray(matrix[rows], np.float64)
-        return kernels.dense_row_hashes(block, view.holds_features)
+        return kernels.dense_row_hashes(block, by_column, exact)
 
     size = max(_ENTRIES_PER_BLOCK // matrix.shape[1], 1)
     return np.concatenate(thread_map(hashes_of, blocks(len(matrix), size)))
@@ -47,3 +51,18 @@ def content_order(
         keys[positions] += kernels.scrambled(for_view)
     lots = np.random.default_rng(seed).permutation(n_samples)
     return np.lexsort((lots, kernels.scrambled(keys)))
+
+
+def duplicates(views: ViewSet) -> np.ndarray:
+    """For each sample, the position of the first that is identical to it in every view."""
+    keys = np.zeros(views.n_samples, np.uint64)
+    for view in views:
+        # Lists cannot show that two samples are identical.
+        own = view.rows.astype(np.uint64) if view.kind == "neighbors" else _exact_hashes(view)
+        keys[view.rows] = kernels.scrambled(keys[view.rows] + kernels.scrambled(own))
+    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+    return first[groups]
+
+
+def _exact_hashes(view: View) -> np.ndarray:
+    return _row_hashes(view.matrix, by_column=True, exact=True)

@@ -1,15 +1,15 @@
-"""Reduce a view to the lists of its samples' nearest, whole or in parts for separate jobs."""
+"""Find the nearest of a view's samples, whole or in parts for separate jobs."""
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.lists import LIST_LENGTH
-from metricfuse.graph.views import View
+from metricfuse.data.view import View
 from metricfuse.neighbors import approximate
 from metricfuse.neighbors.exact import Found, nearest_in_blocks, search_blocks
 from metricfuse.neighbors.kernels import scrambled
@@ -26,32 +26,24 @@ _EXACT_RATE = 1.5e9
 _OVERHEAD = 30
 
 
-@dataclass(frozen=True)
-class ListedView(View):
-    """Lists that keep what was measured. A tie for worst is unlisted, but keeps its value."""
+def search(
+    view: View, count: int = LIST_LENGTH, *, seed: int = 0, exact: bool = False
+) -> NeighborGraph:
+    """The view's nearest, unless it has them. They do not depend on the order of unlike samples.
 
-    values: np.ndarray  # float32, in multiples of `unit`
-    is_distance: bool
-    recall: float | None = None  # the estimated share of the true nearest; None if exact
-    unit: float = 1.0
-
-
-def searched(
-    view: View, count: int = LIST_LENGTH, *, seed: int = 0, exact: bool = False, warn: bool = True
-) -> View:
-    """The view as lists. They do not depend on the order of samples that differ."""
-    if view.metric == "neighbors":
-        return view
-    listed = merged_parts([search_part(view, 0, 1, count=count, seed=seed, exact=exact)])
-    if warn:
-        warn_of_recall(listed, f"a view of {view.matrix.shape[1]:,} features")
-    return listed
+    A tie for worst is unlisted, but keeps its value.
+    """
+    if view.graph is not None:
+        return view.graph
+    if view.kind == "neighbors":
+        return NeighborGraph.of_ranks(view.matrix)
+    return merged_parts(view, [search_part(view, 0, 1, count=count, seed=seed, exact=exact)])
 
 
-def warn_of_recall(view: View, name: str) -> None:
-    if isinstance(view, ListedView) and view.recall is not None and view.recall < _LOW_RECALL:
+def _warn_of_recall(recall: float, name: str) -> None:
+    if recall < _LOW_RECALL:
         warnings.warn(
-            f"in {name}, the search found only about {view.recall:.0%} of the true nearest, and "
+            f"in {name}, the search found only about {recall:.0%} of the true nearest, and "
             "took others nearly as close. That is usual for noisy features; fewer, such as "
             "principal components, would help",
             stacklevel=3,
@@ -65,7 +57,7 @@ def is_approximated(view: View) -> bool:
 def search_cost(view: View, count: int = LIST_LENGTH) -> tuple[float, float]:
     """Roughly, the bytes beside the view itself and the core-seconds that a whole search takes."""
     n, matrix = view.n_samples, view.matrix
-    if view.metric == "neighbors":
+    if view.kind == "neighbors":
         return 0, 0
     width = matrix.shape[1] * view.holds_features
     lists = 8 * n * count
@@ -118,13 +110,12 @@ def search_part(
         "rows": rows,
         "positions": positions,
         "values": values,
-        "is_distance": np.array(view.metric != "similarity"),
         "recall": np.array(index.recall if index else np.nan),
         "unit": np.array(unit),
     }
 
 
-def merged_parts(parts: Sequence[Mapping[str, Any]]) -> ListedView:
+def merged_parts(view: View, parts: Sequence[Mapping[str, Any]]) -> NeighborGraph:
     first = parts[0]
     positions, values = first["positions"], first["values"]
     if len(parts) > 1:
@@ -132,9 +123,10 @@ def merged_parts(parts: Sequence[Mapping[str, Any]]) -> ListedView:
         positions, values = np.empty(shape, np.int32), np.empty(shape, np.float32)
         for part in parts:
             positions[part["rows"]], values[part["rows"]] = part["positions"], part["values"]
-    recall = None if np.isnan(first["recall"]) else float(first["recall"])
-    is_distance, unit = bool(first["is_distance"]), float(first["unit"])
-    return ListedView(positions, "neighbors", values, is_distance, recall, unit)
+    recall = float(first["recall"])
+    _warn_of_recall(recall, view.name)
+    is_distance, unit = view.kind != "similarity", float(first["unit"])
+    return NeighborGraph(positions, values, is_distance, None if np.isnan(recall) else recall, unit)
 
 
 def _unit(view: View) -> float:

@@ -1,7 +1,4 @@
-"""Neighbour lists, and the sparse matrices that they stand for.
-
-A set of lists is an int32 array with one row a sample: positions, best first, padded with -1.
-"""
+"""Work on the rows of sparse matrices: their largest entries, also of a product, and sums."""
 
 import numpy as np
 from scipy import sparse
@@ -13,42 +10,41 @@ from metricfuse.neighbors import sparse_kernels as kernels
 _MOST_BLOCKS = 256
 
 
-def as_sparse(lists: np.ndarray, values: np.ndarray, n_columns: int = 0) -> sparse.csr_array:
-    """The positive `values`, one for each place or each rank, at the listed columns."""
-    values = np.broadcast_to(values.astype(np.float32, copy=False), lists.shape)
-    kept = (lists >= 0) & (values > 0)
-    starts = np.concatenate([[0], np.count_nonzero(kept, axis=1).cumsum()])
-    starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
-    shape = (len(lists), n_columns or len(lists))
-    # Copying is far quicker than selecting, and most lists are full.
-    data, columns = (x.flatten() if starts[-1] == x.size else x[kept] for x in (values, lists))
-    return sparse.csr_array((data, columns, starts), shape=shape)
-
-
 def largest_products(
-    left: sparse.csr_array, right: sparse.csr_array, count: int, diagonal: float = 0
+    left: sparse.csr_array,
+    right: sparse.csr_array,
+    count: int,
+    diagonal: float = 0,
+    *,
+    own_first: bool = False,
+    first_row: int = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The columns and values of each row's largest entries in left @ right, in no order.
 
-    `diagonal` is added to the diagonal first, and -inf leaves it out.
+    `diagonal` is added to the diagonal first, and -inf leaves it out. With `own_first`, it takes
+    the first place whatever its size. `left` may hold only the rows from `first_row` on.
     """
     n, n_columns = left.shape[0], right.shape[1]
     shape = (n, min(count, n_columns))
     positions, values = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
-    parts = [(m.indptr, m.indices, m.data.astype(np.float32, copy=False)) for m in (left, right)]
-    thread_map(
-        lambda rows: kernels.largest_products(
-            *parts, n_columns, rows.start, float(diagonal), positions[rows], values[rows]
-        ),
-        row_blocks(n),
-    )
+    factors = left.data.astype(np.float32, copy=False)
+    whole = (right.indptr, right.indices, right.data.astype(np.float32, copy=False))
+
+    def fill(rows: slice) -> None:
+        part = (left.indptr[rows.start : rows.stop + 1], left.indices, factors)
+        settings = (n_columns, first_row + rows.start, float(diagonal), own_first)
+        kernels.largest_products(part, whole, *settings, positions[rows], values[rows])
+
+    thread_map(fill, blocks(n, _block_size(max(n, n_columns))))
     return positions, values
 
 
-def largest_entries(matrix: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
+def largest_entries(
+    matrix: sparse.csr_array, count: int, diagonal: float = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """The columns and values of each row's largest entries, best first."""
     identity = sparse.eye_array(matrix.shape[1], dtype=np.float32, format="csr")
-    return best_first(*largest_products(matrix, identity, count))
+    return best_first(*largest_products(matrix, identity, count, diagonal))
 
 
 def best_first(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +56,11 @@ def best_first(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, n
 
 
 def row_blocks(n: int) -> list[slice]:
-    return blocks(n, max(512, n // _MOST_BLOCKS))
+    return blocks(n, _block_size(n))
+
+
+def _block_size(n: int) -> int:
+    return max(512, n // _MOST_BLOCKS)
 
 
 def rows_summing_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -77,3 +77,20 @@ def divided(matrix: sparse.csr_array, divisors: np.ndarray) -> sparse.csr_array:
 
     thread_map(divide, row_blocks(len(divisors)))
     return matrix
+
+
+def fixed_width(columns: np.ndarray, values: np.ndarray, n_columns: int) -> sparse.csr_array:
+    """A matrix that shares both arrays, which have one row for each of its own and no padding."""
+    n, width = columns.shape
+    starts = np.arange(n + 1, dtype=np.int32 if n * width < 2**31 else np.int64) * width
+    return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape=(n, n_columns))
+
+
+def transposed(matrix: sparse.csr_array, max_entries: int) -> sparse.csr_array:
+    """The transpose, with only the largest entries of a row that has too many."""
+    flipped = matrix.T.tocsr()
+    for row in np.flatnonzero(np.diff(flipped.indptr) > max_entries):
+        values = flipped.data[flipped.indptr[row] : flipped.indptr[row + 1]]
+        values[np.argsort(-values, kind="stable")[max_entries:]] = 0
+    flipped.eliminate_zeros()
+    return flipped

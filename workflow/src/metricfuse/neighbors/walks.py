@@ -4,20 +4,23 @@ The overlap is the Bhattacharyya coefficient: the sum, over all samples, of the 
 product of the two walks' shares of time there. It is 1 for equal walks and 0 if they never meet.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import linalg, sparse
 from threadpoolctl import threadpool_limits
 
 from metricfuse._core.parallel import blocks, thread_map
-from metricfuse.data.lists import LIST_LENGTH
-from metricfuse.fusion.auto.evidence import decay_length
+from metricfuse.data.lists import LIST_LENGTH, as_sparse, renumbered
+from metricfuse.neighbors.evidence import decay_length, evidence_matrix
+from metricfuse.neighbors.locality import MIN_REORDERED, local_order
 from metricfuse.neighbors.sparse_rows import (
-    as_sparse,
     best_first,
     largest_entries,
     largest_products,
     row_blocks,
     rows_summing_to_one,
+    transposed,
 )
 
 _SHORT_STEPS = 6
@@ -77,12 +80,8 @@ def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
 
 def largest_overlaps(walks: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """For each sample, the others whose short walks overlap most with its own, and by how much."""
-    visitors = walks.T.tocsr()
     # A hub would link all its visitors in pairs, at a cost that grows with their square.
-    for hub in np.flatnonzero(np.diff(visitors.indptr) > _MOST_VISITORS):
-        shares = visitors.data[visitors.indptr[hub] : visitors.indptr[hub + 1]]
-        shares[np.argpartition(shares, -_MOST_VISITORS)[:-_MOST_VISITORS]] = 0
-    visitors.eliminate_zeros()
+    visitors = transposed(walks, _MOST_VISITORS)
     return best_first(*largest_products(walks, visitors, LIST_LENGTH, diagonal=-np.inf))
 
 
@@ -114,3 +113,19 @@ def long_overlaps(steps: sparse.csr_array, order: np.ndarray) -> np.ndarray:
 
         thread_map(fill, panels)
     return overlaps
+
+
+@dataclass(frozen=True, eq=False)
+class WalkGraph:
+    """The evidence that walks follow. Its row i is the sample at `order[i]`."""
+
+    evidence: sparse.csr_array
+    n_neighbors: int
+    order: np.ndarray
+
+    @classmethod
+    def of_lists(cls, lists: np.ndarray, n_neighbors: int) -> "WalkGraph":
+        n = len(lists)
+        order = local_order(lists) if n > MIN_REORDERED else np.arange(n)
+        ordered = renumbered(lists[order], np.argsort(order))
+        return cls(evidence_matrix(ordered, n_neighbors), n_neighbors, order)

@@ -1,0 +1,1 @@
+"""AdaAM, LPP and their baselines, which `registry` names."""

@@ -6,13 +6,13 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from sklearn.base import ClusterMixin
-from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.parameters import require_between, require_integer, require_positive
+from metricfuse.cluster.kmeans import kmeans_rounds
 from metricfuse.projection.base import LinearProjection
 from metricfuse.projection.given_graph import neighbor_graph
 from metricfuse.projection.readings import cosine_directions, literal_directions
@@ -31,7 +31,6 @@ DEFAULT_AFFINITY_WEIGHT = 0.9
 # The defaults come first, so that they win ties.
 _AUTO_SPARSITIES = [DEFAULT_SPARSITY, 1.25, 2.5, 10.0, 20.0]
 _AUTO_WEIGHTS = [DEFAULT_AFFINITY_WEIGHT, 0.5, 0.99]
-_KMEANS_RUNS = 10
 
 
 class AdaAM(ClusterMixin, LinearProjection):
@@ -124,9 +123,13 @@ class AdaAM(ClusterMixin, LinearProjection):
 
         # Sorted as in the span, so that a seed picks the same samples whatever the input order.
         embedding = ((samples - self.mean_) @ self.components_.T)[span.order]
-        kmeans = KMeans(self.n_clusters, n_init=_KMEANS_RUNS, random_state=self.random_state)
-        self.labels_ = kmeans.fit_predict(embedding)[np.argsort(span.order)].astype(np.intp)
-        self.cluster_centers_ = kmeans.cluster_centers_
+        seed = check_random_state(self.random_state).randint(2**31)
+        found = kmeans_rounds(embedding, self.n_clusters, 1, seed)[0]
+        used, found = np.unique(found, return_inverse=True)
+        self.cluster_centers_ = np.array(
+            [embedding[found == c].mean(axis=0) for c in range(len(used))]
+        )
+        self.labels_ = found[np.argsort(span.order)]
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -6,8 +6,12 @@ from typing import Any, Literal
 import numpy as np
 
 from metricfuse._core.errors import InputError
-from metricfuse.distances.metrics import lp_exponent
-from metricfuse.model.cross_diffusion import CrossDiffusion
+from metricfuse.data.join import join_views
+from metricfuse.data.view import View
+from metricfuse.distances.pairwise import checked_features
+from metricfuse.fusion.crdp.method import cross_diffusion
+from metricfuse.fusion.planning import plan_fusion
+from metricfuse.fusion.registry import METHODS
 from metricfuse.projection.adaam import DEFAULT_AFFINITY_WEIGHT, DEFAULT_SPARSITY, AdaAM
 from metricfuse.projection.lpp import LocalityPreservingProjection
 from metricfuse.projection.methods import embed, require_cluster_count
@@ -64,11 +68,11 @@ def _fused(
     """The fused affinity, and the neighbourhood size that both diffusion and projection use."""
     if not isinstance(metrics, list | tuple) or not metrics:
         raise InputError(f"metrics must be a list of one or more names, got {metrics!r}")
-    for metric in metrics:
-        lp_exponent(metric)  # Cross diffusion would also take "precomputed".
+    tables = [View(checked_features(features, metric), metric=metric) for metric in metrics]
+    views = join_views(tables, seed=None)
     require_cluster_count(n_clusters, features)
     n_samples = np.shape(features)[0]
     size = neighborhood_size(n_neighbors, n_samples, n_clusters)
     # Cross diffusion counts a sample among its own neighbours.
-    fusion = CrossDiffusion(max(1, min(size + 1, n_samples - 1)), metric=metrics)
-    return fusion.fit([features] * len(metrics)).affinity_, size
+    settings = {"n_neighbors": max(1, min(size + 1, n_samples - 1))}
+    return plan_fusion(METHODS["crdp"], settings, views).call(cross_diffusion, views).affinity, size

@@ -7,9 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.parallel import blocks
-from metricfuse.projection.kernels import update_neighbors
+from metricfuse.neighbors.top_k import top_k
+from metricfuse.projection.kernels import squares_in_place
 
-_TILE = 1024
+_TILE = 512
+# Rounding must not decide between squared distances this close, on points of unit size.
+_TIED = 1e-12
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,26 @@ def nearest_neighbors(points: np.ndarray, n_neighbors: int) -> Neighbors:
     squared_lengths = np.einsum("ij,ij->i", points, points)
     nearest = np.full((n, n_neighbors), np.inf)
     neighbors = np.zeros((n, n_neighbors), np.intp)
+
+    def merge(rows: slice, columns: slice, squares: np.ndarray) -> None:
+        offered = np.hstack([nearest[rows], squares])
+        best = top_k(np.rint(offered / _TIED), n_neighbors)
+        kept = np.take_along_axis(neighbors[rows], best.clip(max=n_neighbors - 1), axis=1)
+        neighbors[rows] = np.where(best < n_neighbors, kept, best - n_neighbors + columns.start)
+        nearest[rows] = np.take_along_axis(offered, best, axis=1)
+
     total = 0.0
+    # A tile above the diagonal serves both its rows and its columns.
     for rows, columns in combinations_with_replacement(blocks(n, _TILE), 2):
-        products = points[rows] @ points[columns].T
-        total += update_neighbors(
-            products, rows.start, columns.start, squared_lengths, nearest, neighbors
-        )
+        squares = points[rows] @ points[columns].T
+        total += squares_in_place(
+            squares, squared_lengths[rows], squared_lengths[columns], _TIED
+        ) / (1 + (rows == columns))
+        if rows == columns:
+            np.fill_diagonal(squares, np.inf)
+        else:
+            merge(columns, rows, np.ascontiguousarray(squares.T))
+        merge(rows, columns, squares)
     return Neighbors(neighbors, nearest, total / (n * (n - 1) / 2))
 
 

@@ -8,44 +8,17 @@ import numpy as np
 
 from metricfuse._core.simd import kernel
 
-# Rounding must not decide between squared distances this close, on points of unit size.
-_TIED_DISTANCES = 1e-12
-
 
 @kernel
-def _insert(nearest: np.ndarray, neighbors: np.ndarray, squared: float, candidate: int) -> None:
-    """Put a candidate into a sorted list, after any that it ties with, and drop the last."""
-    place = len(nearest) - 1
-    while place > 0 and squared < nearest[place - 1] - _TIED_DISTANCES:
-        nearest[place] = nearest[place - 1]
-        neighbors[place] = neighbors[place - 1]
-        place -= 1
-    nearest[place] = squared
-    neighbors[place] = candidate
-
-
-@kernel
-def update_neighbors(
-    products: np.ndarray,
-    top: int,
-    left: int,
-    squared_lengths: np.ndarray,
-    nearest: np.ndarray,
-    neighbors: np.ndarray,
+def squares_in_place(
+    products: np.ndarray, row_squares: np.ndarray, column_squares: np.ndarray, zero: float
 ) -> float:
-    """Merge a tile of inner products into the neighbour lists, and return its summed distance."""
+    """Turn all inner products into squared distances, and sum the roots of those above `zero`."""
     total = 0.0
-    for row in range(products.shape[0]):
-        i = top + row
-        for column in range(max(0, i + 1 - left), products.shape[1]):
-            j = left + column
-            squared = max(0.0, squared_lengths[i] + squared_lengths[j] - 2 * products[row, column])
-            if squared > _TIED_DISTANCES:
-                total += np.sqrt(squared)
-            if squared < nearest[i, -1] - _TIED_DISTANCES:
-                _insert(nearest[i], neighbors[i], squared, j)
-            if squared < nearest[j, -1] - _TIED_DISTANCES:
-                _insert(nearest[j], neighbors[j], squared, i)
+    for i in range(products.shape[0]):
+        for j in range(products.shape[1]):
+            products[i, j] = max(0.0, row_squares[i] + column_squares[j] - 2 * products[i, j])
+            total += np.sqrt(products[i, j]) if products[i, j] > zero else 0.0
     return total
 
 

@@ -1,0 +1,1 @@
+"""Every page, and the summary for the terminal."""

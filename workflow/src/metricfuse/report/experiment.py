@@ -1,30 +1,25 @@
 """Write an experiment's report.html, its figures and its provenance."""
 
 import json
-import platform
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 
-from metricfuse import __version__
 from metricfuse.experiments.catalog import MEASURE_TITLES
 from metricfuse.experiments.experiment import Experiment
 from metricfuse.io.atomic import replacing, write_text
 from metricfuse.io.tables import write_table
 from metricfuse.report.figures import Plot, experiment_plots
 from metricfuse.report.gallery import Pictures, class_samples, gallery
-from metricfuse.report.html import data_uri, render
+from metricfuse.report.html import data_uri, render, versions
 from metricfuse.report.plots import STYLE
 from metricfuse.report.score_table import experiment_tables, runs_table, scored_runs
 
 # The version of scores.tsv and of the layout of an experiment's folder.
 FORMAT_VERSION = 1
-
-_PACKAGES = ("numpy", "scipy", "scikit-learn", "scikit-image", "numba")
 
 
 def write_report(experiment: Experiment, seed: int, folder: Path) -> None:
@@ -40,7 +35,7 @@ def write_report(experiment: Experiment, seed: int, folder: Path) -> None:
     page = render(
         "experiment.html",
         experiment=experiment,
-        n_classes=len(set(pictures.labels.values())),
+        n_classes=len(set(pictures.labels.values()) - {""}),
         tables=experiment_tables(results),
         control=runs_table(controls),
         measure_titles=MEASURE_TITLES,
@@ -91,9 +86,5 @@ def _provenance(experiment: Experiment, seed: int) -> dict[str, Any]:
             f"{run.method} {'' if run.misaligned else run.variant}".strip(): run.settings
             for run in experiment.runs
         },
-        "versions": {
-            "metricfuse": __version__,
-            "python": platform.python_version(),
-            **{package: version(package) for package in _PACKAGES},
-        },
+        "versions": versions(),
     }

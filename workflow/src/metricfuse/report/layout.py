@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from metricfuse.own.neighbors import Neighbors
+from metricfuse.data.lists import as_sparse
+from metricfuse.neighbors.top_k import most_similar
 
 _DEGREE = 10
 _EPOCHS = 150
@@ -21,7 +22,7 @@ def landmark_graph(positions: np.ndarray, n_landmarks: int) -> tuple[np.ndarray,
     n = len(positions)
     if n <= n_landmarks:
         return positions[:, :_DEGREE], np.arange(n)
-    graph = Neighbors.from_ranks(positions[:, :_DEGREE], _DEGREE).as_matrix(n).tocoo()
+    graph = _by_rank(positions[:, :_DEGREE]).tocoo()
     rows, columns = graph.row.astype(np.int32), graph.col.astype(np.int32)
     lengths = sparse.csr_array((1 / graph.data, (rows, columns)), shape=(n, n))
     landmarks = np.arange(n_landmarks)
@@ -30,7 +31,7 @@ def landmark_graph(positions: np.ndarray, n_landmarks: int) -> tuple[np.ndarray,
     reached = cells[rows] >= 0
     edges = (graph.data[reached], (cells[rows[reached]], cells[columns[reached]]))
     merged = sparse.csr_array(edges, shape=(n_landmarks, n_landmarks))
-    return Neighbors.from_similarities(merged + merged.T, _DEGREE).positions, cells
+    return most_similar(merged + merged.T, _DEGREE).positions, cells
 
 
 def layout(positions: np.ndarray, seed: int) -> np.ndarray:
@@ -44,7 +45,7 @@ def layout(positions: np.ndarray, seed: int) -> np.ndarray:
     result = np.full(len(positions), np.nan, complex)
     if len(placed) < 2:
         return result
-    graph = Neighbors.from_ranks(positions, _DEGREE).as_matrix(len(positions))[placed][:, placed]
+    graph = _by_rank(positions)[placed][:, placed]
     graph = (graph + graph.T + 1e-3 * sparse.eye_array(len(placed))).tocsr()
     walk = (sparse.diags_array(1 / graph.sum(axis=1)) @ graph).tocoo()
     points = _smooth_start(walk.tocsr(), random)
@@ -61,6 +62,12 @@ def layout(positions: np.ndarray, seed: int) -> np.ndarray:
     )
     result[placed] = points / (max(np.ptp(points.real), np.ptp(points.imag)) or 1) + 0.5 + 0.5j
     return result
+
+
+def _by_rank(positions: np.ndarray) -> sparse.csr_array:
+    return as_sparse(positions, np.exp(-np.arange(1, positions.shape[1] + 1) / _DEGREE)).astype(
+        float
+    )
 
 
 def _smooth_start(walk: sparse.csr_array, random: np.random.Generator) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean
 
-from metricfuse.experiments.catalog import MEASURE_TITLES, METHOD_TITLES
+from metricfuse.experiments.catalog import MEASURE_TITLES, method_named
 from metricfuse.experiments.runs import CONTROL
 from metricfuse.experiments.scores import SUBSET
 from metricfuse.io.tables import read_table
@@ -68,7 +68,9 @@ def scored_runs(scores_file: Path) -> list[ScoredRun]:
         # A notice on the page says so once, in place of the word on every row.
         is_subset = row["variant"].partition("_")[0] == SUBSET
         variant = row["variant"].partition("_")[2] if is_subset else row["variant"]
-        run = ScoredRun(METHOD_TITLES[row["method"]], row["views"].replace("+", " + "), variant)
+        run = ScoredRun(
+            method_named(row["method"]).title, row["views"].replace("+", " + "), variant
+        )
         cell = Cell(row["value"], row["published"], not is_subset)
         runs.setdefault(run, run).cells[row["measure"]] = cell
     return list(runs)
@@ -121,7 +123,7 @@ def tables_across(experiments: dict[str, list[ScoredRun]]) -> list[Table]:
 
 def _by_method(runs: Sequence[ScoredRun]) -> dict[str, dict[str, Cell]]:
     """Single views make one row of their best scores. Empty if another method repeats."""
-    singles = [run for run in runs if run.name == METHOD_TITLES["single"]]
+    singles = [run for run in runs if run.name == method_named("single").title]
     rows = {run.name: run.cells for run in runs if run not in singles}
     if len(rows) + len(singles) < len(runs):
         return {}

@@ -1,0 +1,1 @@
+"""What the Snakefile and its jobs need: the checked config, resources and fingerprints."""

@@ -14,3 +14,8 @@ def save_clusters(
     """Every round for scoring, and the first as a table. Fitting saw the first `n_fitted` IDs."""
     store.save(rounds_path, ids, clusters=rounds, n_fitted=n_fitted)
     write_table(table_path, ("id", "cluster"), zip(ids, rounds[0], strict=True))
+
+
+def class_count(samples: str) -> int:
+    """All that clustering is told of the labels."""
+    return int(store.load(samples, "n_classes")["n_classes"])

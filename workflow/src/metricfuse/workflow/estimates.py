@@ -1,17 +1,15 @@
-"""Estimate the workload of a fusion from its loaded views."""
+"""Estimate the workload of a fusion from its prepared views."""
 
 import warnings
 
 from scipy import sparse
 
-from metricfuse.graph.views import View
-from metricfuse.model import planning as searching
-from metricfuse.model import refits
+from metricfuse.data.view import View, ViewSet
+from metricfuse.fusion.planning import FusionPlan
 from metricfuse.model.job import FusionJob
-from metricfuse.model.loading import Loaded
+from metricfuse.model.run import plan_job
 from metricfuse.neighbors.approximate import MOST_CANDIDATES
 from metricfuse.neighbors.search import is_approximated, search_cost
-from metricfuse.own.methods import METHODS
 from metricfuse.workflow.workload import Work, Workload
 
 # A job that asks for too little is lost, or falls back on the sparse engine.
@@ -28,46 +26,42 @@ _REPORT_SECONDS = 10
 _REPORT_BYTES_PER_SAMPLE = 1000
 
 
-def estimated_workload(loaded: Loaded, job: FusionJob, *, fuses_here: bool = False) -> Workload:
+def estimated_workload(views: ViewSet, job: FusionJob, *, fuses_here: bool = False) -> Workload:
     """Refuses a job that cannot be done, or that `fuses_here` and cannot fit in this machine."""
     with warnings.catch_warnings(action="ignore"):  # The job that fuses will warn.
         if fuses_here:
-            searching.planned(loaded, job)
+            plan_job(views, job)
         # The workload is kept, so it must not depend on the memory that is free just now.
-        job = searching.planned(loaded, job, check_memory=False)
-    n, views = len(loaded.ids), [view.partial.view for view in loaded.views]
-    numbers = searching.views_to_search(loaded, job)
-    searches = {str(number): _search(views[number], job) for number in numbers}
+        plan = plan_job(views, job, check_memory=False)
+    n = views.n_samples
+    searches = {
+        str(v): _search(view, plan) for v, view in enumerate(views) if view.kind != "neighbors"
+    }
 
     held = sum(map(_n_bytes, views)) + _BYTES_PER_SAMPLE * n
-    working = searching.bytes_needed(loaded, job)
+    working = plan.peak_bytes(views)
     seconds = _SECONDS_PER_SAMPLE * n * len(views)
-    if job.engine == "exact" or n <= refits.MOST_SAMPLES:
-        # The estimate of the engine starts from distances.
-        measuring = [_search(view, job) for view in views]
-        working += max(work.n_bytes for work in measuring)
+    if plan.engine == "exact":
+        working += max((work.n_bytes for work in searches.values()), default=0)
         seconds += _SECONDS_PER_PAIR * n**2 * len(views)
-        seconds += 0 if numbers else sum(work.core_seconds for work in measuring)
-    if n <= refits.MOST_SAMPLES:
-        held += 8 * n**2 * len(views)
-    if METHODS[job.method].most_exact is None:
+    if not plan.method.max_exact:
         seconds += _SECONDS_PER_TRIPLE * n**3 * len(views)
 
     in_model = sum(_n_bytes(view) for view in views if view.holds_features)
     lists = n * (_REPORT_BYTES_PER_SAMPLE * (len(views) + 1) + 8 * job.top)
     return Workload(
         samples=n,
-        engine=job.engine,
-        search_settings=searching.search_settings(job),
+        engine=plan.engine,
+        search_settings=plan.search_settings,
         searches=searches,
         fusion=Work(_MEMORY_MARGIN * (held + working), seconds),
         report=Work(_MEMORY_MARGIN * (in_model + lists), _REPORT_SECONDS + _SECONDS_PER_SAMPLE * n),
     )
 
 
-def _search(view: View, job: FusionJob) -> Work:
-    n_bytes, seconds = search_cost(view, searching.list_length(job))
-    if job.engine == "exact" and is_approximated(view):
+def _search(view: View, plan: FusionPlan) -> Work:
+    n_bytes, seconds = search_cost(view, plan.search_settings["count"])
+    if plan.engine == "exact" and is_approximated(view):
         # That was the cost with an index, which compares fewer pairs, and in float32.
         n_bytes += 2 * _n_bytes(view)
         seconds *= 2 * max(view.n_samples / MOST_CANDIDATES, 1)

@@ -2,14 +2,26 @@
 
 import ast
 import hashlib
+import re
+import sys
+from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
+from metricfuse._core.errors import InputError
+
 _SOURCE_ROOT = Path(__file__).resolve().parents[2]
+# A job names the one entry of these that it runs, so the others are not its code.
+_CHOSEN_BY_JOBS = ("fusion/registry.py", "features/registry.py", "experiments/readers.py")
+_MODULE_NAME = re.compile(r"(metricfuse(?:\.\w+)+)(:\w+)?")
 
 
 def fingerprint(script: Path, *functions: str) -> str:
-    """Hash a script, the modules of some "module:function" names, and all that they import."""
+    """Hash a script, the modules of some "module:function" names, and all that they import.
+
+    Of a user's own method, that is its file and the library code that it uses.
+    """
     waiting = [script, *(_file_of(function.partition(":")[0]) for function in functions)]
     files = set()
     while waiting:
@@ -24,7 +36,16 @@ def content_hash(*files: Path) -> str:
 
 
 def _file_of(module: str) -> Path:
-    return _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    """Found without importing it, since a user's module may be slow or need another machine."""
+    relative = Path(*module.split("."))
+    for root in (_SOURCE_ROOT, *map(Path, sys.path), Path()):
+        for file in (root / relative.with_suffix(".py"), root / relative / "__init__.py"):
+            if file.is_file():
+                return file
+    with suppress(ImportError):
+        if (spec := find_spec(module)) and spec.origin:
+            return Path(spec.origin)
+    raise InputError(f"there is no module {module}; install it, or put it in the working folder")
 
 
 @cache
@@ -34,11 +55,14 @@ def _digest(file: Path) -> bytes:
 
 @cache
 def _library_imports(file: Path) -> list[Path]:
-    modules = []
+    modules, is_followed = [], not file.as_posix().endswith(_CHOSEN_BY_JOBS)
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    files = (_file_of(module) for module in modules if module.startswith("metricfuse."))
+        elif is_followed and isinstance(node, ast.Constant) and isinstance(node.value, str):
+            modules += [match[1]] if (match := _MODULE_NAME.fullmatch(node.value)) else []
+    own = (module.split(".") for module in modules if module.startswith("metricfuse."))
+    files = (_SOURCE_ROOT.joinpath(*parts).with_suffix(".py") for parts in own)
     return [file for file in files if file.is_file()]

@@ -3,18 +3,14 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from metricfuse._core.errors import InputError, naming
+from metricfuse._core.errors import InputError
 from metricfuse.model.job import FusionJob
-from metricfuse.own.methods import METHODS
-from metricfuse.workflow.schema import validate
 from metricfuse.workflow.workload import Work, Workload
 
 # Reading and preparing take several copies, in float64.
@@ -30,13 +26,16 @@ _UNKNOWN = Work(0, 0)
 class Files:
     paths: list[Path]
 
+    @classmethod
+    def of(cls, sources: Iterable[str]) -> "Files":
+        return cls([_path(source) for source in sources if source])
+
     def inputs(self) -> list[str]:
-        """Snakemake would take braces in a name for a wildcard."""
-        return list(dict.fromkeys(str(path) for path in self.paths if "{" not in str(path)))
+        return list(dict.fromkeys(str(path) for path in self.paths if not _is_pattern(path)))
 
     def unwatched(self) -> str:
-        """Changes with the files that Snakemake does not see: those, and any inside a folder."""
-        files = [path for path in self.paths if "{" in str(path)]
+        """Changes with the files that Snakemake does not see: patterns, and any in a folder."""
+        files = [path for path in self.paths if _is_pattern(path)]
         files += sorted(file for path in self.paths if path.is_dir() for file in path.rglob("*"))
         facts = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
@@ -65,11 +64,11 @@ class Target:
 
     @property
     def views(self) -> Files:
-        return Files([_path(source.file) for source in self.job.views])
+        return Files.of(source.file for source in self.job.views)
 
     @property
     def label_files(self) -> Files:
-        return Files([_path(self.labels)] if self.labels else [])
+        return Files.of([self.labels or ""])
 
     @property
     def workload_file(self) -> str:
@@ -95,23 +94,24 @@ class Target:
         return (workload.report if workload else _UNKNOWN) + self.label_files.reading_work()
 
 
-def fusion_targets(
-    config: Mapping[str, Any], schema_path: Path, taken: Collection[str]
-) -> dict[str, Target]:
+def fusion_targets(config: Mapping[str, Any], taken: Collection[str]) -> dict[str, Target]:
     """`taken` holds the names that the workflow already uses."""
-    schema = yaml.safe_load(schema_path.read_text(encoding="utf-8"))
-    schema["properties"]["method"]["enum"] = list(METHODS)
     targets = {}
     for name, entry in config.get("fusions", {}).items():
-        validate(entry, schema, ["fusions", name])
-        with naming(f"config.fusions.{name}"):
-            if name in taken:
-                raise InputError("the workflow uses that name already; choose another")
-            FusionJob.from_entry(entry)  # It refuses settings that do not go together.
+        FusionJob.from_entry(entry, f"config.fusions.{name}")
+        if name in taken:
+            raise InputError(
+                f"config.fusions.{name}: the workflow uses that name already; choose another"
+            )
         settings = {key: value for key, value in entry.items() if key != "labels"}
         settings.setdefault("seed", config["seed"])
         targets[name] = Target(name, settings, entry.get("labels"))
     return targets
+
+
+def _is_pattern(path: Path) -> bool:
+    """Snakemake would take {x} in a name for a wildcard, and <x> for a variable."""
+    return "{" in str(path) or "<" in str(path)
 
 
 def _path(source: str) -> Path:

@@ -1,8 +1,8 @@
 """Results as text for the terminal."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
+from metricfuse._core.messages import aligned
 from metricfuse.experiments.runs import CONTROL
 from metricfuse.io.tables import read_table
 
@@ -23,14 +23,9 @@ def scores_text(scores_file: Path) -> str:
         note += "\nScores on a subset are not comparable with published ones."
     if any(row["variant"].endswith(CONTROL) for row in rows):
         note += "\nThe misaligned control leaks labels on purpose; it is not a result."
-    return _aligned(table) + note
+    return aligned(table) + note
 
 
 def table_text(table_file: Path) -> str:
     rows = read_table(table_file)
-    return _aligned([list(rows[0]), *(list(row.values()) for row in rows)])
-
-
-def _aligned(table: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)
+    return aligned([list(rows[0]), *(list(row.values()) for row in rows)])

@@ -1,0 +1,1 @@
+"""The method `auto`: weighted ranks, and walks over them."""

@@ -1,0 +1,1 @@
+"""Cross diffusion, and its exact engine, which SNF shares."""

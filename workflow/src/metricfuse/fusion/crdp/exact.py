@@ -27,12 +27,6 @@ _THREADS_FROM_SAMPLES = 640
 _FLOATS_PER_BLOCK = 2**18
 
 
-def bytes_needed(n_samples: int, n_views: int) -> float:
-    """Half a float32 matrix for each status, and a whole one for products and the result."""
-    n_panels = -(-n_samples // WIDTH)
-    return 4 * TILE * (n_panels**2 + max(n_views, 2) * comb(n_panels + 1, 2))
-
-
 def cross_diffuse(
     builders: Sequence[GraphBuilder],
     n_samples: int,

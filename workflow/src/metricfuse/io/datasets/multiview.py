@@ -5,9 +5,10 @@ from pathlib import Path
 from scipy.io import loadmat
 
 from metricfuse.data.ids import numbered
-from metricfuse.inputs.view import InputView
+from metricfuse.data.view import View
+from metricfuse.io import store
 from metricfuse.io.datasets.samples import Sample
-from metricfuse.io.reading.read import read_labels, read_views
+from metricfuse.io.reading.read import load_labels, read_labels, read_views
 
 
 def read_matlab_samples(path: Path) -> list[Sample]:
@@ -18,7 +19,7 @@ def read_matlab_samples(path: Path) -> list[Sample]:
     ]
 
 
-def read_matlab_tables(path: Path) -> list[InputView]:
+def read_matlab_tables(path: Path) -> list[View]:
     return read_views([str(path)])
 
 
@@ -29,6 +30,13 @@ def read_tumour_samples(*paths: Path) -> list[Sample]:
     return [Sample(i, str(label), None) for i, label in zip(ids, labels, strict=True)]
 
 
-def read_tumour_tables(*paths: Path) -> list[InputView]:
+def read_tumour_tables(*paths: Path) -> list[View]:
     """The last path holds the labels."""
     return read_views([str(path) for path in paths[:-1]])
+
+
+def read_own_samples(tables: Path, *, labels: str) -> list[Sample]:
+    """The samples of a user's views. The label of one that has none is empty."""
+    ids = store.load(tables, "ids").ids
+    known = load_labels(labels, ids)
+    return [Sample(i, [*known.names, ""][c], None) for i, c in zip(ids, known.classes, strict=True)]

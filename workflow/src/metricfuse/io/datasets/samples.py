@@ -34,6 +34,7 @@ def subset(samples: list[Sample], classes: int, per_class: int) -> list[Sample]:
     members = defaultdict(list)
     for sample in samples:
         members[sample.label].append(sample.id)
+    members.pop("", None)
     kept = {sample for ids in list(members.values())[:classes] for sample in ids[:per_class]}
     return [sample for sample in samples if sample.id in kept]
 
@@ -42,6 +43,7 @@ def save_samples(samples: list[Sample], samples_path: Path, labels_path: Path) -
     """Labels go in a file of their own, which only evaluation and reports read."""
     if not samples:
         raise InputError("the source holds none of the expected samples")
+    n_classes = len({sample.label for sample in samples} - {""})
     images = {} if samples[0].image is None else image_arrays([s.image for s in samples])
-    store.save(samples_path, [sample.id for sample in samples], **images)
+    store.save(samples_path, [sample.id for sample in samples], n_classes=n_classes, **images)
     write_table(labels_path, ("id", "label"), ((s.id, s.label) for s in samples))

@@ -1,6 +1,6 @@
 """AnnData files: X, a layer, an embedding or a graph as a view, and a column of obs as labels."""
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import h5py
@@ -12,14 +12,14 @@ from metricfuse._core.errors import InputError
 from metricfuse.data.ids import examples, tidy
 from metricfuse.io.formats.libraries import optional, parsing
 from metricfuse.io.reading.cells import as_text, heads_labels
-from metricfuse.io.reading.table import Labels, Table
+from metricfuse.io.reading.table import Labels, Request, Table
 
 _GROUPS = ("layers", "obsm", "obsp")
 
 
-def read_views(path: Path, key: str | None) -> list[Table]:
+def read_views(request: Request) -> list[Table]:
     """Without a key, X alone: the other parts are mostly derived from it."""
-    io = optional("anndata.io", ".h5ad")
+    io, path, key = optional("anndata.io", ".h5ad"), request.path, request.key
     with parsing("AnnData"), h5py.File(path) as file:
         parts = [f"{group}/{name}" for group in _GROUPS for name in file.get(group, ())]
         parts = [name for name in ("X", "raw/X") if _is_matrix(file.get(name))] + parts
@@ -37,8 +37,8 @@ def read_views(path: Path, key: str | None) -> list[Table]:
     return tables
 
 
-def read_labels(path: Path, key: str | None) -> Labels:
-    io = optional("anndata.io", ".h5ad")
+def read_labels(request: Request, ids: Sequence[str]) -> Labels:
+    io, path, key = optional("anndata.io", ".h5ad"), request.path, request.key
     with parsing("AnnData"), h5py.File(path) as file:
         obs = io.read_elem(file["obs"])
     names = list(obs.columns)

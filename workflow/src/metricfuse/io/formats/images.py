@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from PIL import Image, ImageOps
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError
 from metricfuse.data.ids import examples, hash_order, shown, tidy
-from metricfuse.io.reading.table import Labels, Table
+from metricfuse.distances.pairwise import pairwise_distances
+from metricfuse.features.registry import DEFAULT_DESCRIPTORS, DESCRIPTORS, MATCHERS, Descriptor
+from metricfuse.io.reading.table import Labels, Request, Table
 
-DEFAULT_DESCRIPTORS = ("hog", "lbp", "gist")
 EXTENSIONS = frozenset(
     {".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
@@ -23,6 +25,7 @@ EXTENSIONS = frozenset(
 _LONGEST_SIDE = 640
 _SHORTEST_SIDE = 16
 _MOST_FEATURES = 1764  # of HOG
+_MAX_WORDS, _WORDS_PER_IMAGE = 8192, 32
 
 
 class _GreyImages(Sequence[np.ndarray]):
@@ -46,36 +49,47 @@ class _GreyImages(Sequence[np.ndarray]):
             raise InputError(f"it is not a readable image: {error}") from None
 
 
-def read_views(folder: Path, descriptors: Sequence[str] | None, is_query: bool) -> list[Table]:
-    # OpenCV and scikit-image are slow to import.
-    from metricfuse.io.formats.image_descriptors import DISTANCES, FEATURES
-
-    known = FEATURES | DISTANCES
-    names = list(dict.fromkeys(descriptors or DEFAULT_DESCRIPTORS))
+def read_views(request: Request) -> list[Table]:
+    asked = [request.key] if request.key else request.descriptors
+    names, known = list(dict.fromkeys(asked or DEFAULT_DESCRIPTORS)), DESCRIPTORS
     if unknown := [name for name in names if name not in known]:
         raise InputError(f"unknown descriptor {unknown[0]!r}: use {', '.join(known)}")
-    pairwise = [name for name in names if name in DISTANCES]
-    if pairwise and is_query:
+    pairwise = [name for name in names if known[name].compared_by]
+    if pairwise and request.is_query:
+        placing = [name for name in known if not known[name].compared_by]
         raise InputError(
             f"{pairwise[0]} compares only the images of one folder, so it cannot place new "
-            f"ones; use {', '.join(FEATURES)}"
+            f"ones; use {', '.join(placing)}"
         )
-    paths, ids, notes = _listed(folder)
+    paths, ids, notes = _listed(request.path)
     limits.check_values(len(ids) * (len(names) * _MOST_FEATURES + len(pairwise) * len(ids)))
     tables = []
     for name in names:
         try:
-            matrix = known[name](_GreyImages(paths))
+            matrix = _described(_GreyImages(paths), known[name])
         except InputError as error:
             named = re.sub(r"\bimage (\d+)", lambda at: shown(ids[int(at[1])]), str(error), count=1)
             raise InputError(named) from None
         table = Table(matrix, ids, None, name, notes, "features", oriented=True, images=paths)
-        tables.append(replace(table, kind="distance") if name in DISTANCES else table)
+        tables.append(replace(table, kind="distance") if name in pairwise else table)
     return tables
 
 
-def read_labels(folder: Path, wanted: Sequence[str]) -> Labels:
-    _, ids, _ = _listed(folder)
+def _described(images: _GreyImages, descriptor: Descriptor) -> np.ndarray:
+    settings = dict(descriptor.in_folder)
+    if descriptor.words and descriptor.words.get("keypoints"):
+        # A small folder has too few keypoints for the full vocabulary.
+        settings["n_words"] = min(_MAX_WORDS, _WORDS_PER_IMAGE * len(images))
+    rows = resolve_name(descriptor.function)(images, **settings)
+    if descriptor.compared_by in MATCHERS:
+        return resolve_name(MATCHERS[descriptor.compared_by])(rows)
+    return (
+        pairwise_distances(rows, metric=descriptor.compared_by) if descriptor.compared_by else rows
+    )
+
+
+def read_labels(request: Request, wanted: Sequence[str]) -> Labels:
+    _, ids, _ = _listed(request.path)
     labels = [sample.rpartition("/")[0] for sample in ids]
     if not any(labels):
         raise InputError("a folder gives labels by its subfolders, and it has none with images")

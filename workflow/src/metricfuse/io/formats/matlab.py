@@ -1,6 +1,6 @@
 """The arrays in MATLAB and HDF5 files. Parts of a cell, struct or group are named NAME.PART."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from scipy.io.matlab import MatlabOpaque
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError
 from metricfuse.io.formats.libraries import parsing
+from metricfuse.io.formats.named_arrays import labels_in, tables_in
+from metricfuse.io.reading.table import Labels, Request, Table
 
 _OBJECT = (
     "it holds a MATLAB object, such as a table or string array, which only MATLAB can read; "
@@ -20,6 +22,14 @@ _OBJECT = (
 )
 
 Arrays = Iterator[tuple[str, Any]]
+
+
+def read_views(request: Request) -> list[Table]:
+    return tables_in(read_arrays(request.path), request.key)
+
+
+def read_labels(request: Request, ids: Sequence[str]) -> Labels:
+    return labels_in(read_arrays(request.path), request.key)
 
 
 def read_arrays(path: Path) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from metricfuse._core.errors import InputError, naming
 from metricfuse.data.ids import examples, tidy
-from metricfuse.inputs.view import Kind
+from metricfuse.data.view import Kind
 from metricfuse.io.reading.cells import as_text, heads_ids, heads_labels
 from metricfuse.io.reading.table import Labels, Table
 

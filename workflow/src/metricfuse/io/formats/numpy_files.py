@@ -1,6 +1,7 @@
 """The arrays in .npy and .npz files. Nothing is ever unpickled."""
 
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,20 @@ from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
 from metricfuse.io import store
 from metricfuse.io.formats.libraries import parsing
+from metricfuse.io.formats.named_arrays import labels_in, tables_in
+from metricfuse.io.reading.table import Labels, Request, Table
+
+
+def read_views(request: Request) -> list[Table]:
+    return tables_in(read_arrays(request.path), request.key)
+
+
+def read_labels(request: Request, ids: Sequence[str]) -> Labels:
+    return labels_in(read_arrays(request.path), request.key)
+
+
+def read_arrays(path: Path) -> dict[str, Any]:
+    return read_npy(path) if path.suffix.lower() == ".npy" else read_npz(path)
 
 
 def read_npy(path: Path) -> dict[str, Any]:

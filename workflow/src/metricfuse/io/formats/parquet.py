@@ -1,6 +1,6 @@
 """Parquet tables: a column for each feature, or columns that hold whole vectors."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,23 +17,24 @@ from metricfuse.io.reading.cells import (
     heads_labels,
     is_number,
 )
+from metricfuse.io.reading.labels import labels_in_grid
 from metricfuse.io.reading.neighbors import holds_lists
-from metricfuse.io.reading.table import Grid, Row, Table
+from metricfuse.io.reading.table import Grid, Labels, Request, Row, Table
 
 _ROWS_PER_BATCH = 256
 
 
-def read_views(path: Path, key: str | None, as_lists: bool) -> list[Grid | Table]:
+def read_views(request: Request) -> list[Grid | Table]:
     """Each column of vectors is a view. Without any, the columns of numbers are one."""
     types = optional("pyarrow", ".parquet").types
-    table, id_name = _read(path)
+    (table, id_name), key = _read(request.path), request.key
     others = [name for name in table.column_names if name != id_name]
     if key is not None:
         if key not in others:
             raise InputError(f"it has no column {key!r}; it has {examples(others, 10)}")
         others = [key]
     grid = _grid(table, id_name, others)
-    if as_lists or holds_lists(grid):
+    if request.as_lists or holds_lists(grid):
         return [grid]
 
     ids = [as_text(value) for value in table[id_name].to_pylist()] if id_name else None
@@ -54,11 +55,11 @@ def read_views(path: Path, key: str | None, as_lists: bool) -> list[Grid | Table
     return [Table(matrix, ids, numeric, key, _left_out(words), corner=corner)]
 
 
-def read_grid(path: Path) -> Grid:
-    """The columns that hold one value a cell."""
-    table, id_name = _read(path)
+def read_labels(request: Request, ids: Sequence[str]) -> Labels:
+    table, id_name = _read(request.path)
     plain = [field.name for field in table.schema if not field.type.num_fields]
-    return _grid(table, id_name, [name for name in plain if name != id_name])
+    grid = _grid(table, id_name, [name for name in plain if name != id_name])
+    return labels_in_grid(grid, request.key, ids)
 
 
 def _read(path: Path) -> tuple[Any, str | None]:

@@ -3,7 +3,7 @@
 import csv
 import gzip
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import TextIO
 
 from metricfuse._core.errors import InputError
 from metricfuse.io.reading.cells import is_number
-from metricfuse.io.reading.table import Grid, Row
+from metricfuse.io.reading.labels import labels_in_grid
+from metricfuse.io.reading.table import Grid, Labels, Request, Row
 
 _SEPARATORS = "\t;,|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.I)
@@ -21,6 +22,16 @@ _NOT_UTF8 = (
     'it is not UTF-8 text; in Excel, save it as "CSV UTF-8" or as .xlsx, '
     'not as "Unicode Text" (UTF-16) or plain "CSV"'
 )
+
+
+def read_views(request: Request) -> list[Grid]:
+    if request.key is not None:
+        raise InputError(f"a text file holds one view, so it has no part {request.key!r}")
+    return [read_grid(request.path)]
+
+
+def read_labels(request: Request, ids: Sequence[str]) -> Labels:
+    return labels_in_grid(read_grid(request.path), request.key, ids)
 
 
 def read_grid(path: Path) -> Grid:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from metricfuse._core.errors import InputError
 from metricfuse.data.ids import examples
@@ -10,11 +9,11 @@ from metricfuse.io.formats.excel import read_sheets
 from metricfuse.io.reading.cells import heads_labels, is_number
 from metricfuse.io.reading.labels import labels_in_grid
 from metricfuse.io.reading.neighbors import holds_lists
-from metricfuse.io.reading.table import Grid, Labels
+from metricfuse.io.reading.table import Grid, Labels, Request
 
 
-def read_views(path: Path, key: str | None) -> list[Grid]:
-    sheets = read_sheets(path, key)
+def read_views(request: Request) -> list[Grid]:
+    sheets = read_sheets(request.path, request.key)
     views = [sheet for sheet in sheets if _is_view(sheet)]
     if len(views) in (0, len(sheets)):
         return sheets
@@ -23,8 +22,9 @@ def read_views(path: Path, key: str | None) -> list[Grid]:
     return [replace(views[0], notes=(note,)), *views[1:]]
 
 
-def read_labels(path: Path, key: str | None, ids: Sequence[str]) -> Labels:
+def read_labels(request: Request, ids: Sequence[str]) -> Labels:
     """`key` is SHEET, SHEET:COLUMN, or in a workbook of one sheet, COLUMN."""
+    path, key = request.path, request.key
     sheets = {str(sheet.key): sheet for sheet in read_sheets(path)}
     name, _, column = (key or "").partition(":")
     if name in sheets:

@@ -1,0 +1,1 @@
+"""From what a format holds to views: layout, IDs, orientation and kind."""

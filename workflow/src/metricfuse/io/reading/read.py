@@ -10,16 +10,19 @@ from scipy import sparse
 
 from metricfuse._core import limits
 from metricfuse._core.arrays import as_matrix
-from metricfuse._core.errors import InputError
+from metricfuse._core.errors import InputError, naming
 from metricfuse.data.ids import checked_ids, numbered
-from metricfuse.inputs.view import KINDS, InputView, Kind
+from metricfuse.data.view import KINDS, Kind, View
+from metricfuse.evaluation.label_scores import KnownClasses
+from metricfuse.io.formats import in_memory
 from metricfuse.io.formats.images import spelt_like
 from metricfuse.io.reading import neighbors, square
 from metricfuse.io.reading import sources as files
 from metricfuse.io.reading.labels import matched_labels
 from metricfuse.io.reading.numeric_table import numeric_table
 from metricfuse.io.reading.orientation import with_samples_in_rows
-from metricfuse.io.reading.table import Grid, Table
+from metricfuse.io.reading.sources import InMemory
+from metricfuse.io.reading.table import Grid, Request, Table
 
 _LONGEST_NAME = 60
 
@@ -29,22 +32,25 @@ class _Found(NamedTuple):
     source: str
     table: Table
     is_query: bool
+    input: int
+    key: str | None
 
 
 def read_views(
-    sources: Sequence[str],
+    sources: Sequence[str | InMemory],
     *,
     kinds: Sequence[str | None] | None = None,
     samples_in: Sequence[str | None] | None = None,
     descriptors: Sequence[str] | None = None,
     against: Sequence[Sequence[str] | None] | None = None,
-) -> list[InputView]:
+    names: Sequence[str | None] | None = None,
+) -> list[View]:
     """The views in some files and folders, in order. One source can hold several.
 
     Parameters
     ----------
     sources : list of str
-        Each a path, or PATH:KEY for one sheet, array, layer or descriptor.
+        Each a path, PATH:KEY for one sheet, array, layer or descriptor, or data in memory.
     kinds : one of "features", "distance", "similarity", "neighbors" or None for each source
         None recognises the kind from the contents.
     samples_in : one of "rows", "columns" or None for each source
@@ -53,49 +59,68 @@ def read_views(
         The descriptors of image folders. Each gives a view.
     against : a list of IDs or None for each source
         The fitted samples, for a source that compares new samples with them.
+    names : a name or None for each source
+        None names a view after its file.
     """
     options = zip(
-        map(str, sources),
+        sources,
         _for_each(sources, kinds, "kind", KINDS),
         _for_each(sources, samples_in, "samples_in", ("rows", "columns")),
         _for_each(sources, against, "against", None),
         strict=True,
     )
     found = []
-    for text, kind, side, fitted in options:
+    for number, (source, kind, side, fitted) in enumerate(options):
+        text, as_lists = str(source), kind == "neighbors"
         with files.reading(text):
-            source = files.parse_source(text)
-            parts = files.contents(
-                source, descriptors, as_lists=kind == "neighbors", is_query=fitted is not None
-            )
+            if isinstance(source, InMemory):
+                stem, key, is_folder = source.name, None, False
+                parts = in_memory.read_views(source.data, as_lists)
+            else:
+                path, key = parsed = files.parse_source(text)
+                stem, is_folder = parsed.stem, path.is_dir()
+                request = Request(path, key, descriptors, as_lists, fitted is not None)
+                parts = files.format_of(path).read_views(request)
+        has_key = len(parts) > 1 or key is not None or is_folder
         for part in parts:
-            has_key = len(parts) > 1 or source.key is not None or source.path.is_dir()
-            origin = text
-            if has_key and part.key is not None:
-                origin = f"{text.removesuffix(f':{source.key}')}:{part.key}"
+            own_key = (part.key or key) if has_key else None
+            origin = f"{text.removesuffix(f':{key}')}:{own_key}" if has_key else text
             with files.reading(origin):
                 table = _interpreted(part, kind, side, fitted)
-            name = f"{source.stem}_{part.key or source.key}" if has_key else source.stem
+            name = f"{stem}_{own_key}" if has_key else stem
+            if names and (given := names[number]):
+                name = f"{given}_{own_key}" if len(parts) > 1 else given
             is_query = fitted is not None and table.kind != "features"
-            found.append(_Found(name, origin, table, is_query))
+            found.append(_Found(name, origin, table, is_query, number, own_key))
 
     tables = with_samples_in_rows(_with_matching_image_names([item.table for item in found]))
-    names = _unique_names([item.name for item in found])
+    unique = _unique_names([item.name for item in found])
     views = []
-    for item, name, table in zip(found, names, tables, strict=True):
+    for item, name, table in zip(found, unique, tables, strict=True):
         with files.reading(item.source):
             views.append(_view(item._replace(name=name, table=table)))
     return views
 
 
-def read_labels(source: str, ids: Sequence[str]) -> tuple[list[str | None], tuple[str, ...]]:
+def read_labels(
+    source: str | InMemory, ids: Sequence[str]
+) -> tuple[list[str | None], tuple[str, ...]]:
     """The label of each of `ids`, None where it has none, and notes on what was assumed."""
     with files.reading(str(source)):
-        return matched_labels(files.labels(files.parse_source(str(source)), ids), ids)
+        if isinstance(source, InMemory):
+            return matched_labels(in_memory.read_labels(source.data), ids)
+        path, key = files.parse_source(str(source))
+        return matched_labels(files.format_of(path).read_labels(Request(path, key), ids), ids)
+
+
+def load_labels(source: str | InMemory, ids: Sequence[str]) -> KnownClasses:
+    labels, notes = read_labels(source, ids)
+    with naming(source):
+        return KnownClasses.of(labels, tuple(f"Labels: {note}" for note in notes))
 
 
 def _for_each(
-    sources: Sequence[str], values: Sequence[Any] | None, name: str, allowed: Sequence[str] | None
+    sources: Sequence[Any], values: Sequence[Any] | None, name: str, allowed: Sequence[str] | None
 ) -> Sequence[Any]:
     if isinstance(sources, str) or not sources:
         raise InputError("give a list of at least one file or folder")
@@ -162,7 +187,7 @@ def _with_matching_image_names(tables: list[Table]) -> list[Table]:
     ]
 
 
-def _view(found: _Found) -> InputView:
+def _view(found: _Found) -> View:
     table = found.table
     kind = table.kind or "features"
     n, width = table.matrix.shape
@@ -175,14 +200,16 @@ def _view(found: _Found) -> InputView:
     notes = table.notes
     if not table.row_names:
         notes += ("There are no IDs, so samples are identified by position.",)
-    return InputView(
+    return View(
         name=found.name,
         source=found.source,
         kind=kind,
         ids=ids,
         has_ids=bool(table.row_names),
         matrix=matrix,
-        columns=table.column_names if kind == "features" or found.is_query else ids,
+        columns=table.column_names if kind == "features" or found.is_query else None,
+        input=found.input,
+        key=found.key,
         notes=notes,
         images=table.images,
         is_query=found.is_query,

@@ -3,43 +3,29 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
-from metricfuse.io.formats import (
-    h5ad,
-    images,
-    matlab,
-    named_arrays,
-    numpy_files,
-    parquet,
-    text,
-    workbook,
-)
-from metricfuse.io.reading.labels import labels_in_grid
-from metricfuse.io.reading.table import Grid, Labels, Table
+from metricfuse.io.formats import images
+from metricfuse.io.formats.registry import FOLDER, FORMATS, REFUSED, TEXT
 
-_ARRAY_READERS = {
-    ".npy": numpy_files.read_npy,
-    ".npz": numpy_files.read_npz,
-    ".mat": matlab.read_arrays,
-    ".h5": matlab.read_arrays,
-    ".hdf5": matlab.read_arrays,
-}
-_EXCEL = (".xlsx", ".xlsm")
-_PARQUET = (".parquet", ".pq")
-_REFUSED = {
-    (".pkl", ".pickle", ".joblib", ".pt", ".pth"): "loading one can run code, so save it as .npz",
-    (".xls", ".xlsb", ".ods", ".numbers"): "save it as .xlsx or CSV",
-    (".rds", ".rda", ".rdata"): "export it with write.csv",
-    (".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz", ".zst"): "unpack it first",
-    (".json", ".jsonl", ".feather", ".arrow"): "save it as CSV or Parquet",
-    (".mtx", ".loom", ".h5mu"): "save each matrix as .h5ad or .npz",
-}
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """An array, sparse matrix, DataFrame or AnnData in place of a file."""
+
+    name: str
+    data: Any
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Source(NamedTuple):
@@ -73,53 +59,28 @@ def reading(source: str) -> Iterator[None]:
             raise InputError(f"it cannot be read: {error}") from None
 
 
-def contents(
-    source: Source, descriptors: Sequence[str] | None, *, as_lists: bool, is_query: bool
-) -> Sequence[Grid | Table]:
-    """What may be views in a source. `as_lists` says that they are neighbour lists."""
-    path, key = source
+def stem_and_key(source: str | InMemory) -> tuple[str, str | None]:
+    if isinstance(source, InMemory):
+        return source.name, None
+    with naming(source):
+        parsed = parse_source(source)
+    return parsed.stem, parsed.key
+
+
+def format_of(path: Path) -> ModuleType:
     if path.is_dir():
-        return images.read_views(path, [key] if key else descriptors, is_query)
-    extension = _checked_extension(path)
-    if extension in _ARRAY_READERS:
-        return named_arrays.tables_in(_ARRAY_READERS[extension](path), key)
-    if extension in _EXCEL:
-        return workbook.read_views(path, key)
-    if extension in _PARQUET:
-        return parquet.read_views(path, key, as_lists)
-    if extension == ".h5ad":
-        return h5ad.read_views(path, key)
-    if key is not None:
-        raise InputError(f"a text file holds one view, so it has no part {key!r}")
-    return [text.read_grid(path)]
-
-
-def labels(source: Source, ids: Sequence[str]) -> Labels:
-    path, key = source
-    if path.is_dir():
-        return images.read_labels(path, ids)
-    extension = _checked_extension(path)
-    if extension in _ARRAY_READERS:
-        return named_arrays.labels_in(_ARRAY_READERS[extension](path), key)
-    if extension in _EXCEL:
-        return workbook.read_labels(path, key, ids)
-    if extension == ".h5ad":
-        return h5ad.read_labels(path, key)
-    read_grid = parquet.read_grid if extension in _PARQUET else text.read_grid
-    return labels_in_grid(read_grid(path), key, ids)
-
-
-def _checked_extension(path: Path) -> str:
-    """Any extension that is not known is taken for delimited text."""
+        return import_module(FOLDER)
     limits.check_file(path)
-    extension = path.suffix.lower()
-    if extension == ".gz":
-        extension = Path(path.stem).suffix.lower()
-        if extension in (*_ARRAY_READERS, *_EXCEL, *_PARQUET, ".h5ad"):
-            raise InputError("only text is read gzipped; unpack it first")
+    is_gzipped = path.suffix.lower() == ".gz"
+    extension = (Path(path.stem) if is_gzipped else path).suffix.lower()
+    for extensions, module in FORMATS.items():
+        if extension in extensions:
+            if is_gzipped:
+                raise InputError("only text is read gzipped; unpack it first")
+            return import_module(module)
     if extension in images.EXTENSIONS:
         raise InputError("it is one image; give the folder that holds the images")
-    for extensions, advice in _REFUSED.items():
+    for extensions, advice in REFUSED.items():
         if extension in extensions:
             raise InputError(f"{extension} files are not read; {advice}")
-    return extension
+    return import_module(TEXT)

@@ -17,7 +17,7 @@ from metricfuse.data.ids import (
     numbered,
     refuse_near_misses,
 )
-from metricfuse.inputs.view import Kind
+from metricfuse.data.view import Kind
 from metricfuse.io.reading.table import Table
 
 # Faults smaller than this share of the largest entry are taken for rounding.

@@ -1,6 +1,6 @@
 """What a file holds before its meaning is known: rows of text, or a matrix with names."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from metricfuse._core.arrays import Matrix
-from metricfuse.inputs.view import Kind
+from metricfuse.data.view import Kind
 
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000
@@ -79,3 +79,13 @@ class Labels(NamedTuple):
     ids: list[str] | None
     values: list[str]
     notes: tuple[str, ...] = ()
+
+
+class Request(NamedTuple):
+    """What a format is asked to read."""
+
+    path: Path
+    key: str | None = None
+    descriptors: Sequence[str] | None = None
+    as_lists: bool = False  # whether the views are known to be neighbour lists
+    is_query: bool = False  # whether they compare new samples with fitted ones

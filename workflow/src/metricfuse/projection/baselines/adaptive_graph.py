@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components, laplacian
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import LinearOperator
 
+from metricfuse.cluster.eigensolver import lanczos
 from metricfuse.projection.heat_kernel import directed_graph, nearest_neighbors
 from metricfuse.projection.lpp import lpp_directions
 from metricfuse.projection.scatter import DEFAULT_RIDGE, Scatter
@@ -84,9 +85,8 @@ def smoothest_vectors(graph: sparse.csr_array, count: int) -> np.ndarray:
     def flipped(vector: np.ndarray) -> np.ndarray:
         return top * (vector - (np.bincount(labels, vector) / sizes)[labels]) - matrix @ vector
 
-    start = np.random.default_rng(0).standard_normal(n)
     operator = LinearOperator((n, n), flipped, dtype=np.float64)
-    _, vectors = eigsh(operator, count - found, which="LA", v0=start, ncv=2 * count + 30, tol=1e-8)
+    _, vectors = lanczos(operator, count - found, which="LA", ncv=2 * count + 30, tol=1e-8)
     return np.hstack([constant, vectors])
 
 

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from metricfuse.cluster.embedding import spectral_embedding
 from metricfuse.cluster.kmeans import kmeans_rounds
-from metricfuse.cluster.spectral import spectral_embedding
 from metricfuse.evaluation.clustering import clustering_scores
+from metricfuse.evaluation.retrieval import precision
 from metricfuse.io import store
 from metricfuse.io.tables import read_labels
-from metricfuse.model.cross_diffusion import CrossDiffusion
+from metricfuse.model.diffusion import CrossDiffusion
 from metricfuse.model.metric_fusion import MetricFusion
-from metricfuse.own.neighbors import Neighbors
+from metricfuse.neighbors.top_k import most_similar
 from metricfuse.workflow.benchmark.process import Row, compile_clock
 
 _DEPTH = 20
@@ -55,9 +56,8 @@ def engine_rows(
     else:
         rounds = fitted.labels_[None]
 
-    classes = np.array(read_labels(labels, ids))
-    lists = Neighbors.from_similarities(fitted.affinity_, _DEPTH).positions
-    hits = (lists >= 0) & (classes[lists] == classes[:, None])
+    classes = np.unique(read_labels(labels, ids), return_inverse=True)[1]
+    found = precision(most_similar(fitted.affinity_, _DEPTH).positions, classes, depth=_DEPTH)
     row |= {"data": data, "samples": len(ids), "method": method, "engine": engine}
     nmi = clustering_scores(classes, rounds)[0]["nmi"]
-    yield row | {"seconds": seconds, "precision_at_20": 100 * hits.mean(), "nmi": nmi}
+    yield row | {"seconds": seconds, "precision_at_20": found, "nmi": nmi}

@@ -8,9 +8,10 @@ import numpy as np
 
 from metricfuse._core.parallel import thread_count, thread_map
 from metricfuse._core.simd import LANES, aligned_empty
+from metricfuse.fusion.affinity import view_graph
 from metricfuse.fusion.crdp import exact
 from metricfuse.fusion.crdp.kernels import WIDTH
-from metricfuse.graph.views import checked_views
+from metricfuse.model.estimator_input import given_views
 from metricfuse.workflow.benchmark import machine_kernels
 from metricfuse.workflow.benchmark.distances import synthetic_views
 
@@ -99,8 +100,10 @@ def _phase_seconds(n_samples: int, seed: int) -> dict[str, float]:
     fits: list[list[float]] = []
     while len(fits) < _REPEATS and np.sum(fits) < _REPEAT_FOR_SECONDS:
         marks = [time.perf_counter()]
-        views, _ = checked_views(distances, "precomputed")
-        builders = [partial(view.graph, min(_NEIGHBORS, n_samples - 1), _MU) for view in views]
+        views = given_views(distances, ["precomputed"] * len(distances))
+        builders = [
+            partial(view_graph, view, min(_NEIGHBORS, n_samples - 1), _MU) for view in views
+        ]
         for n_iter in (0, _STEPS):
             marks.append(time.perf_counter())
             exact.cross_diffuse(builders, n_samples, 1, n_iter)

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from metricfuse.experiments.figures import Figure
 from metricfuse.io import store
 from metricfuse.workflow.benchmark.timing import median_seconds
+from metricfuse.workflow.cluster_files import class_count
 
 COLUMNS = ("views", "method", "variant", "samples", "seconds")
 
@@ -17,7 +18,10 @@ def timing_rows(figure: Figure, seed: int) -> Iterator[list[object]]:
         features = store.load(run.dataset.features_file(run.views[0]))["features"]
         method = partial(resolve_name(run.function), seed=seed, **run.settings)
         sizes = sorted({min(int(size), features.shape[0]) for size in figure.values})
-        fits = {size: partial(method, features[:size], run.dataset.n_classes) for size in sizes}
+        fits = {
+            size: partial(method, features[:size], class_count(run.dataset.samples_file))
+            for size in sizes
+        }
         fits[sizes[0]]()  # Loads and compiles its code.
         for size, fit in fits.items():
             seconds, _ = median_seconds(fit, repeat_for=1)

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from metricfuse.fusion.snf import SimilarityNetworkFusion
-from metricfuse.model.cross_diffusion import CrossDiffusion
+from metricfuse.model.diffusion import CrossDiffusion, SimilarityNetworkFusion
 
 
 def crdp(views: Sequence[np.ndarray], **settings: Any) -> Any:

@@ -6,12 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from unittest.mock import patch
 
-from metricfuse import cli
 from metricfuse._core.messages import Progress
-from metricfuse.cli import commands
-from metricfuse.neighbors.agreement import DEPTH
+from metricfuse.api.functions import finished_job
+from metricfuse.model.job import FusionJob
 from metricfuse.workflow.benchmark.peak import peak_mb
 from metricfuse.workflow.benchmark.process import Row, compile_clock
 
@@ -26,24 +24,23 @@ def command_rows(
     out = Path(report).with_suffix(".out")
     marks = [(STAGES[0], time.perf_counter())]
 
-    class Noted(Progress):
-        def __call__(self, step: str) -> None:
-            if (stage := step.split()[0].lower()) in STAGES:
-                marks.append((stage, time.perf_counter()))
-            super().__call__(step)
+    tell = Progress()
 
-    with (
-        patch.object(commands, "Progress", Noted),
-        patch.object(commands, "summary", wraps=commands.summary) as summary,
-        compile_clock() as row,
-    ):
-        options = ["--method", method, "--clusters", "10", "--labels", labels, "--seed", str(seed)]
-        cli.main(["fuse", *views, *options, "--out", str(out)])
+    def progress(step: str) -> None:
+        if (stage := step.split()[0].lower()) in STAGES:
+            marks.append((stage, time.perf_counter()))
+        tell(step)
+
+    with compile_clock() as row:
+        entry = {"views": list(views), "method": method, "clusters": 10, "seed": seed}
+        finished = finished_job(FusionJob.from_entry(entry), labels, progress)
+        progress("Writing")
+        finished.write_all(out, out)
         marks.append(("", time.perf_counter()))
     (out / "report.html").replace(report)
     shutil.rmtree(out)
 
-    model, evidence, scores = summary.call_args.args[:3]
+    model, evidence, scores = finished.model, finished.diagnostics, finished.scores
     seconds = defaultdict[str, float](float)
     for (stage, start), (_, end) in pairwise(marks):
         seconds[stage] += end - start
@@ -58,7 +55,7 @@ def command_rows(
         "recall": min((100 * recall for recall in evidence.recalls if recall), default=None),
         "accuracy": fused.accuracy,
         "nmi": fused.nmi,
-        f"precision_at_{DEPTH}": fused.precision,
+        f"precision_at_{fused.depth}": fused.precision,
         "best_view_accuracy": max(score.accuracy for score in alone),
         "best_view_precision": max(score.precision for score in alone),
     }

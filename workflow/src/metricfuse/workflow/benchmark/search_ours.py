@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from metricfuse.graph.views import View
-from metricfuse.neighbors.search import searched
+from metricfuse.data.view import View
+from metricfuse.neighbors.search import search
 from metricfuse.workflow.benchmark.process import Row, compile_clock
 from metricfuse.workflow.benchmark.recall import Truth
 
@@ -17,10 +17,10 @@ def search_rows(views: Mapping[str, str], seed: int) -> Iterator[Row]:
     for name, path in views.items():
         features = np.load(path)
         truth = Truth(features, seed)
-        searched(View(features[:_WARM_UP_SAMPLES], "euclidean"), truth.depth)
+        search(View(features[:_WARM_UP_SAMPLES], metric="euclidean"), truth.depth)
         with compile_clock() as row:
             start = time.perf_counter()
-            lists = searched(View(features, "euclidean"), truth.depth, seed=seed).matrix
+            lists = search(View(features, metric="euclidean"), truth.depth, seed=seed).positions
             seconds = time.perf_counter() - start
         row |= {"view": name, "samples": len(features), "library": "metricfuse"}
         yield row | {"seconds": seconds, "recall": truth.recall(lists[truth.rows])}

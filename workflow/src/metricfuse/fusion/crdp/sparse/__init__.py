@@ -1,0 +1,1 @@
+"""The sparse engine of cross diffusion."""

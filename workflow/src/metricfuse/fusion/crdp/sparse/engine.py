@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from metricfuse.data.view import ViewSet
 from metricfuse.fusion.crdp.sparse import assembly, probes, truncated
 from metricfuse.fusion.crdp.sparse.convergence import estimated_trace
 from metricfuse.fusion.crdp.sparse.meetings import Meetings
 from metricfuse.fusion.crdp.sparse.series import KernelMatrices, term_weights
 from metricfuse.fusion.crdp.sparse.weights import Rows, complete_weights, list_length
-from metricfuse.fusion.partial import PartialView
 from metricfuse.neighbors.locality import local_order
 
 # Truncated products sum walks of up to so many steps, or as many as take so many moves.
@@ -34,31 +34,23 @@ def kept_width(n_neighbors: int, n_ranked: int = 0) -> int:
     return 1 + max(_FEWEST_KEPT, 2 * n_neighbors, n_ranked)
 
 
-def bytes_needed(
-    n_samples: int,
-    n_views: int,
-    n_neighbors: int = 20,
-    n_iter: int = 20,
-    search_bytes: float = 0,
-    *,
-    complete: bool = True,
-    width: int = 0,
-) -> float:
-    """The peak, result included, beside the views. Those are searched first, one at a time."""
+def bytes_needed(views: ViewSet, n_neighbors: int = 20, n_iter: int = 20, top: int = 0) -> float:
+    """The peak, result included, beside the views and their lists."""
+    n_samples, n_views = views.n_samples, len(views)
     entry = 8  # A column and a value.
-    row = entry * min(width or kept_width(n_neighbors), n_samples)
-    graphs = n_views * entry * (3 * n_neighbors + (not complete) * list_length(n_neighbors))
+    row = entry * min(kept_width(n_neighbors, top), n_samples)
+    graphs = (
+        n_views * entry * (3 * n_neighbors + (not views.is_complete) * list_length(n_neighbors))
+    )
     diffusion = max(2 * n_views * _INNER, n_views * _INNER + _CANDIDATES) * row
     if n_iter <= _SHORT_WALK:
         diffusion = max(diffusion, (n_views + 7) * row)
     result = 2 * (1 + _DRAWS) * row
-    searching = search_bytes / n_samples + n_views * row
-    return _SLACK * n_samples * (graphs + max(searching, diffusion, result))
+    return _SLACK * n_samples * (graphs + max(diffusion, result))
 
 
 def cross_diffuse(
-    views: Sequence[PartialView],
-    n_samples: int,
+    views: ViewSet,
     n_neighbors: int = 20,
     mu: float = 0.36,
     eta: float = 1,
@@ -73,9 +65,9 @@ def cross_diffuse(
     Each row keeps its `width` largest entries, the diagonal among them: `kept_width` by default.
     If that is all of them, the result is the exact engine's.
     """
-    n = n_samples
+    n = views.n_samples
     width = min(width or kept_width(n_neighbors), n)
-    weights = list(complete_weights(views, n, n_neighbors, mu, max(width, n_neighbors), seed))
+    weights = list(complete_weights(views, n_neighbors, mu, max(width, n_neighbors), seed))
     order = _local_order(weights)
     weights = [weights.pop(0).in_order(order) for _ in views]
     matrices = KernelMatrices.of(weights, n_neighbors)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse.fusion.crdp.sparse.weights import Rows
+from metricfuse.neighbors.sparse_rows import fixed_width
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,7 @@ class KernelMatrices:
         return 1 - self.shares[:, :, 0].mean(axis=0)
 
     def matrix(self, view: int) -> sparse.csr_array:
-        _, n, size = self.neighbors.shape
-        starts = np.arange(n + 1, dtype=np.int32 if n * size < 2**31 else np.int64) * size
-        parts = (self.shares[view].ravel(), self.neighbors[view].ravel(), starts)
-        return sparse.csr_array(parts, shape=(n, n))
+        return fixed_width(self.neighbors[view], self.shares[view], self.n_samples)
 
 
 def term_weights(eta: float, n_iter: int) -> np.ndarray:

@@ -1,16 +1,16 @@
 """The largest entries of each row of a view's matrix W, found from its neighbour lists."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from metricfuse._core.parallel import blocks, thread_map
 from metricfuse.data.lists import LIST_LENGTH, renumbered
+from metricfuse.data.view import View, ViewSet
+from metricfuse.fusion.affinity import view_graph
 from metricfuse.fusion.crdp.sparse import weight_kernels as kernels
-from metricfuse.fusion.partial import PartialView
-from metricfuse.graph.views import View
-from metricfuse.neighbors.search import ListedView, searched
+from metricfuse.neighbors.search import search
 
 _ROWS_PER_BLOCK = 4096
 _TINY = float(np.finfo(np.float32).tiny)
@@ -29,9 +29,6 @@ class Rows:
         rows.columns[:, 0], rows.values[:, 0] = np.arange(n), 1
         return rows
 
-    def first(self, count: int) -> "Rows":
-        return Rows(self.columns[:, :count].copy(), self.values[:, :count].copy())
-
     def in_order(self, order: np.ndarray) -> "Rows":
         """The matrix with its sample `order[i]` moved to position i."""
         return Rows(renumbered(self.columns[order], np.argsort(order)), self.values[order])
@@ -43,23 +40,24 @@ def list_length(n_neighbors: int) -> int:
 
 
 def complete_weights(
-    views: Sequence[PartialView], n: int, n_neighbors: int, mu: float, count: int, seed: int
+    views: ViewSet, n_neighbors: int, mu: float, count: int, seed: int
 ) -> Iterator[Rows]:
     """For each view, the `count` largest entries of each row of W, best first.
 
     Views borrow the similarities that they lack, by the rule of `partial.completed_views`.
     """
-    if all(len(partial.rows) == n for partial in views):
-        yield from (largest_weights(p.view, n_neighbors, mu, count, seed) for p in views)
+    n = views.n_samples
+    if views.is_complete:
+        yield from (largest_weights(view, n_neighbors, mu, count, seed) for view in views)
         return
     shape = (len(views), n, min(max(count, list_length(n_neighbors)), n))
     columns, values = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
     units = np.empty(len(views))
-    for number, partial in enumerate(views):
-        size = min(n_neighbors, len(partial.rows) - 1)
-        own = largest_weights(partial.view, size, mu, shape[2], seed)
-        places = (number, partial.rows, slice(own.columns.shape[1]))
-        columns[places], values[places] = renumbered(own.columns, partial.rows), own.values
+    for number, view in enumerate(views):
+        size = min(n_neighbors, len(view.rows) - 1)
+        own = largest_weights(view, size, mu, shape[2], seed)
+        places = (number, view.rows, slice(own.columns.shape[1]))
+        columns[places], values[places] = renumbered(own.columns, view.rows), own.values
         units[number] = own.values[:, int(size > 1) : max(size, 1)].mean(dtype=float) or 1
     for number in range(len(views)):
         yield _with_borrowed(columns, values, units, number, count)
@@ -70,23 +68,22 @@ def largest_weights(view: View, n_neighbors: int, mu: float, count: int, seed: i
     rows = Rows.identity(n, min(count, n))
     if rows.columns.shape[1] == 1:
         return rows
-    if n <= count and view.metric != "neighbors":
+    if n <= count and view.kind != "neighbors":
         # Lists would leave out each row's worst.
-        weights = view.graph(n_neighbors, mu).weights
+        weights = view_graph(view, n_neighbors, mu).weights
         others = np.argsort(np.where(np.eye(n, dtype=bool), -np.inf, -weights), kind="stable")
         return Rows(others.astype(np.int32), np.take_along_axis(weights, others, axis=1))
 
-    listed = searched(view, max(list_length(n_neighbors), count - 1), seed=seed)
-    lists = listed.matrix
-    if isinstance(listed, ListedView) and listed.is_distance:
+    listed = search(view, max(list_length(n_neighbors), count - 1), seed=seed)
+    lists = listed.positions
+    if listed.is_distance:
         _fill_heat_kernel(rows, lists, listed.values, n_neighbors, mu)
         return rows
     width = min(lists.shape[1], rows.columns.shape[1] - 1)
     rows.columns[:, 1 : width + 1] = lists[:, :width]
-    if isinstance(listed, ListedView):
-        largest = float(listed.values.max())
-        own = np.full(n, largest) if view is listed else view.matrix.diagonal() / listed.unit
-        largest = max(largest, own.max(), _TINY)
+    if view.kind == "similarity":
+        own = view.matrix.diagonal() / listed.unit
+        largest = max(float(listed.values.max()), own.max(), _TINY)
         rows.values[:, 0] = np.maximum(own, 0) / largest
         rows.values[:, 1 : width + 1] = np.maximum(listed.values[:, :width], 0) / largest
     else:

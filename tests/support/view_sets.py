@@ -1,0 +1,14 @@
+"""Views for the stages, without files."""
+
+from dataclasses import replace
+
+from metricfuse.data.ids import numbered
+from metricfuse.data.view import View, ViewSet
+
+
+def view_set(matrices, metric="euclidean", rows=None):
+    """`rows` gives, for each view, the positions of its samples among all."""
+    views = [View.by_metric(matrix, metric) for matrix in matrices]
+    if rows is not None:
+        views = [replace(view, rows=own) for view, own in zip(views, rows, strict=True)]
+    return ViewSet(numbered(1 + max(view.rows.max() for view in views)), views)

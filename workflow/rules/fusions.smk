@@ -1,0 +1,129 @@
+# Fusions of a user's own files: the entries under `fusions` in the config.
+
+
+FUSION_RULES = ["prepare_fusion", "search_neighbors", "fuse_files", "report_fusion"]
+
+try:
+    fusions = fusion_targets(
+        config,
+        [*plan.experiments, *(r.name for r in workflow.rules), *FUSION_RULES],
+    )
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+
+wildcard_constraints:
+    fusion=one_of(fusions),
+    number="[0-9]+",
+
+
+include: "fusion_jobs.smk"
+
+
+# Once the files are read, the number of samples is known, and with it the jobs that follow.
+checkpoint prepare_fusion:
+    input:
+        lambda w: fusions[w.fusion].views.inputs(),
+    output:
+        workload="results/{fusion}/workload.json",
+        prepared=temp("results/{fusion}/scratch/prepared.npz"),
+    log:
+        "results/logs/{fusion}/prepare_fusion.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: lambda w: fusions[w.fusion].views.threads
+    resources:
+        # Only a guess, so it rises steeply.
+        mem_mb=lambda w, attempt: 4 ** (attempt - 1) * reading_work(w).mem_mb,
+        runtime=lambda w, attempt: 4 ** (attempt - 1) * reading_work(w).runtime,
+        # No param: moving to or from a cluster is no reason to run again.
+        fuses_here=lambda w: int(workflow.local_exec and not workflow.remote_exec),
+    params:
+        entry=lambda w: fusions[w.fusion].entry,
+        unwatched=lambda w: fusions[w.fusion].views.unwatched(),
+        code=lambda w: code("prepare_fusion", *DESCRIBE),
+    script:
+        "../scripts/prepare_fusion.py"
+
+
+rule search_neighbors:
+    input:
+        workload=rules.prepare_fusion.output.workload,
+        prepared=rules.prepare_fusion.output.prepared,
+    output:
+        temp("results/{fusion}/scratch/view{number}_{block}_of_{blocks}.npz"),
+    log:
+        "results/logs/{fusion}/search_neighbors/view{number}_{block}_of_{blocks}.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: lambda w: search_work(w).threads
+    resources:
+        mem_mb=lambda w, attempt: attempt * search_work(w).mem_mb,
+        runtime=lambda w, attempt: attempt * search_work(w).runtime,
+    params:
+        code=lambda w: code("search_neighbors"),
+    script:
+        "../scripts/search_neighbors.py"
+
+
+rule fuse_files:
+    input:
+        workload=rules.prepare_fusion.output.workload,
+        prepared=rules.prepare_fusion.output.prepared,
+        lists=searched_lists,
+    output:
+        model="results/{fusion}/model.npz",
+        neighbors="results/{fusion}/neighbors.tsv",
+        clusters="results/{fusion}/clusters.tsv",
+        views="results/{fusion}/views.tsv",
+        evidence="results/{fusion}/evidence.npz",
+    log:
+        "results/logs/{fusion}/fuse_files.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: lambda w: fusion_work(w).threads
+    resources:
+        mem_mb=lambda w, attempt: attempt * fusion_work(w).mem_mb,
+        runtime=lambda w, attempt: attempt * fusion_work(w).runtime,
+    params:
+        entry=lambda w: fusions[w.fusion].entry,
+        code=lambda w: code("fuse_files", fusions[w.fusion].job.fuses_by.function),
+    script:
+        "../scripts/fuse_files.py"
+
+
+# Only this rule reads the labels.
+rule report_fusion:
+    input:
+        workload=rules.prepare_fusion.output.workload,
+        model=rules.fuse_files.output.model,
+        evidence=rules.fuse_files.output.evidence,
+        labels=lambda w: fusions[w.fusion].label_files.inputs(),
+    output:
+        html=report("results/{fusion}/report.html", category="{fusion}"),
+        summary="results/{fusion}/summary.json",
+    log:
+        "results/logs/{fusion}/report_fusion.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda w, attempt: attempt * fusions[w.fusion].report_work().mem_mb,
+        runtime=lambda w, attempt: attempt * fusions[w.fusion].report_work().runtime,
+    params:
+        labels=lambda w: fusions[w.fusion].labels,
+        unwatched=lambda w: fusions[w.fusion].label_files.unwatched(),
+        code=lambda w: code("report_fusion"),
+        templates=content_hash(*TEMPLATES.iterdir()),
+    script:
+        "../scripts/report_fusion.py"
+
+
+for fusion in fusions:
+
+    rule:
+        name:
+            fusion
+        input:
+            f"results/{fusion}/report.html",
+            expand(rules.fuse_files.output, fusion=fusion),

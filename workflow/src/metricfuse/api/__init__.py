@@ -1,0 +1,1 @@
+"""`fuse`, `load` and their results. The command is a thin layer over these."""

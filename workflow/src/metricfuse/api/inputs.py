@@ -1,0 +1,63 @@
+"""What `fuse` and `query` take as views, and as labels."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse._core.errors import InputError
+from metricfuse.io.formats.in_memory import index_of, is_anndata, names_in
+from metricfuse.io.reading.sources import InMemory
+from metricfuse.model.matching import ABSENT
+
+
+def named_inputs(views: Any) -> list[tuple[str | None, Any]]:
+    """Each view with the name that it was given, if any. A MuData names its modalities."""
+    views = getattr(views, "mod", views)
+    if isinstance(views, Mapping):
+        return [(str(name), view) for name, view in views.items()]
+    if isinstance(views, str | os.PathLike) or is_anndata(views) or sparse.issparse(views):
+        return [(None, views)]
+    if getattr(views, "ndim", 3) != 3:
+        return [(None, views)]
+    if not isinstance(views, Sequence | np.ndarray):
+        raise InputError("views must be a list or dict of files, arrays, DataFrames or AnnData")
+    return [(None, view) for view in views]
+
+
+def as_source(data: Any, name: str) -> str | InMemory:
+    if data is None:
+        return ABSENT
+    return os.fspath(data) if isinstance(data, str | os.PathLike) else InMemory(name, data)
+
+
+def labels_source(labels: Any, sources: Sequence[Any]) -> str | InMemory:
+    """Labels without IDs follow the rows of the views, if those all list their samples alike."""
+    if not isinstance(labels, str | os.PathLike | Mapping) and not hasattr(labels, "loc"):
+        indexes = _indexes(sources)
+        if indexes and all(i.equals(indexes[0]) and len(i) == len(labels) for i in indexes):
+            labels = dict(zip(indexes[0], labels, strict=True))
+    return as_source(labels, "labels")
+
+
+def given_ids(sources: Sequence[Any]) -> dict[str, Any]:
+    """IDs as the user's indexes hold them, such as numbers, so that results align with those."""
+    return {
+        k: v for index in _indexes(sources) for k, v in zip(names_in(index), index, strict=True)
+    }
+
+
+def plain(value: Any) -> Any:
+    """An option as a config would hold it."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple | np.ndarray):
+        return ["auto" if item is None else plain(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _indexes(sources: Sequence[Any]) -> list[Any]:
+    indexes = (index_of(source.data) for source in sources if isinstance(source, InMemory))
+    return [index for index in indexes if index is not None]

@@ -1,0 +1,22 @@
+"""All features side by side."""
+
+import numpy as np
+
+from metricfuse._core.arrays import dense
+from metricfuse.data.view import ViewSet
+from metricfuse.distances.cosine import unit_rows
+from metricfuse.distances.pairwise import pairwise_distances
+from metricfuse.fusion.affinity import heat_kernel_graph
+from metricfuse.fusion.result import Fusion
+
+
+def concatenation(views: ViewSet, *, n_neighbors: int = 20, mu: float = 0.36) -> Fusion:
+    """Views meant for the cosine get rows of unit length, and a missing row is its view's mean."""
+    tables = []
+    for view in views:
+        matrix = dense(unit_rows(view.matrix)[0] if view.metric == "cosine" else view.matrix)
+        table = np.tile(matrix.mean(axis=0), (views.n_samples, 1))
+        table[view.rows] = matrix
+        tables.append(table)
+    distances = pairwise_distances(np.hstack(tables))
+    return Fusion(heat_kernel_graph(distances, n_neighbors, mu).weights, distances)

@@ -1,0 +1,75 @@
+"""Search the views and run a planned method. Every front end and experiment fuses through here."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse._core.arrays import as_matrix, refuse_non_finite
+from metricfuse._core.errors import InputError, naming
+from metricfuse.data.graph import NeighborGraph
+from metricfuse.data.lists import topped_up
+from metricfuse.data.view import ViewSet
+from metricfuse.fusion.planning import MIN_LISTED, FusionPlan
+from metricfuse.fusion.result import Fusion
+from metricfuse.neighbors.agreement import agreement
+from metricfuse.neighbors.search import search
+from metricfuse.neighbors.top_k import most_similar, top_k
+from metricfuse.neighbors.walks import WalkGraph
+
+
+def searched(
+    views: ViewSet, plan: FusionPlan, progress: Callable[[str], None] = lambda _: None
+) -> ViewSet:
+    """The views with their nearest, which all later stages share."""
+    result = []
+    for view in views:
+        if view.graph is None and view.kind != "neighbors":
+            progress(f"Searching for neighbours in {view.name}")
+        result.append(replace(view, graph=search(view, **plan.search_settings)))
+    return views.holding(result)
+
+
+def run_method(views: ViewSet, plan: FusionPlan) -> Fusion:
+    """The method's result, with all that it left open filled in. The views have been searched."""
+    fusion, n = plan.call(plan.method.function, views), views.n_samples
+    if not isinstance(fusion, Fusion):
+        with naming(f"the result of {plan.method.title}"):
+            fusion = Fusion(_checked_affinity(fusion, n))
+    size = fusion.n_neighbors or min(plan.n_neighbors, n - 1)
+    neighbors = nearest(fusion, max(plan.top, MIN_LISTED))
+    graph = fusion.graph or WalkGraph.of_lists(neighbors.positions, size)
+    own_lists = [views.lists(view, min(MIN_LISTED, n - 1)) for view in views]
+    # Where the fusion reaches too few samples, the views' own nearest follow with a score of 0.
+    neighbors = replace(neighbors, positions=topped_up(neighbors.positions, own_lists))
+    weights = fusion.weights
+    if weights is None:
+        weights = np.array(plan.settings.get("weights", [1 / len(views)] * len(views)))
+    found: dict[str, Any] = {"n_neighbors": size, "weights": weights, "graph": graph}
+    found |= {"agreement": fusion.agreement or agreement(own_lists), "neighbors": neighbors}
+    return replace(fusion, **found)
+
+
+def nearest(fusion: Fusion, count: int) -> NeighborGraph:
+    """Each sample's best fused neighbours. A larger score is closer."""
+    if fusion.distances is None:
+        return most_similar(fusion.affinity, count)
+    positions = top_k(fusion.distances, count, first_row=0)
+    distances = np.take_along_axis(fusion.distances, positions, axis=1)
+    scale = np.median(distances) or 1
+    return NeighborGraph(positions, (scale / (scale + distances)).astype(np.float32))
+
+
+def _checked_affinity(result: Any, n: int) -> Any:
+    """Similarities of zero or more. Adding a constant changes no ranking."""
+    matrix = as_matrix(result)
+    if matrix.shape != (n, n):
+        raise InputError(f"it must hold the similarities of {n} x {n} samples, not {matrix.shape}")
+    refuse_non_finite(matrix)
+    if (lowest := matrix.min()) >= 0:
+        return matrix
+    if sparse.issparse(matrix):
+        raise InputError("a sparse matrix of similarities cannot hold negative ones")
+    return matrix - lowest
