@@ -6,13 +6,14 @@ import pytest
 import metricfuse
 from running import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", ["README", "docs/fusion", "docs/descriptors", "docs/auto", "docs/adaam"]
+    "page", ["README", "docs/api", *(f"docs/methods/{name}" for name in ("crdp", "descriptors", "auto", "adaam"))]
 )
-def test_the_python_examples_run(page):
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"{page}.md").read_text(), re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})
@@ -20,7 +21,7 @@ def test_the_python_examples_run(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_a_page_and_a_heading(page):
-    for file, anchor in re.findall(r"\]\(([\w/]+\.md)?#?([\w-]*)\)", page.read_text()):
+    for file, anchor in re.findall(r"\]\(([\w/.]+\.md)?#?([\w-]*)\)", page.read_text()):
         target = page.parent / file if file else page
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
         slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
