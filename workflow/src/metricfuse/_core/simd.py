@@ -2,9 +2,6 @@
 
 LLVM maps it to whatever registers the processor has. Offsets count float32 elements from the
 start of a C-contiguous array, and nothing checks bounds.
-
-Numba's cache notices edits only to the file that defines a kernel: after changing this file,
-delete the `*.nbi` files under `__pycache__`.
 """
 
 import operator
@@ -19,10 +16,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-LANES = 16
+from metricfuse._core.compiler import kernel
 
-# Kernels release the GIL for `parallel.thread_map`, and divide as NumPy does, without raising.
-kernel: Callable[..., Any] = numba.njit(cache=True, nogil=True, error_model="numpy")
+LANES = 16
 
 # Callers leave out the first argument of an intrinsic, which a type checker cannot know.
 intrinsic: Callable[..., Any] = numba.extending.intrinsic

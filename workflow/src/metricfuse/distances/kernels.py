@@ -3,7 +3,6 @@
 `power` selects the term: p > 0 for |x - y|^p, or CHI_SQUARED for (x - y)^2 / 2(x + y).
 """
 
-import numba
 import numpy as np
 
 from metricfuse._core.simd import kernel, prefetch
@@ -16,7 +15,7 @@ CANCELLATION = 1e-6
 _TINY = np.finfo(np.float64).tiny
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def pair_distance(x: np.ndarray, y: np.ndarray, power: float) -> float:
     total = 0.0
     if power == CHI_SQUARED:

@@ -2,7 +2,6 @@
 
 from itertools import combinations, cycle
 
-import numba
 import numpy as np
 
 from metricfuse._core.parallel import thread_map
@@ -126,7 +125,7 @@ def _scatter(
     restore_denormals(mode)
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _mean_gap(first: np.ndarray, second: np.ndarray) -> float:
     first, second, total = first.ravel(), second.ravel(), 0.0
     for place in range(len(first)):
