@@ -1,7 +1,6 @@
 """The `metricfuse` command."""
 
 import argparse
-import os
 import shlex
 import signal
 import sys
@@ -14,6 +13,8 @@ from metricfuse import __version__
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import tell
 from metricfuse.cli import arguments
+from metricfuse.cli.caches import provide_caches
+from metricfuse.cli.launch import run_snakemake
 
 
 def snakefile() -> Path:
@@ -29,9 +30,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     is_run = argv[:1] == ["run"]
     given, rest = parser.parse_known_args(argv if is_run else arguments.with_lists_joined(argv))
     if given.command == "run":
-        command = [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile()), *rest]
-        # Replacing this process lets Snakemake itself handle Ctrl-C and the scheduler's signals.
-        os.execv(sys.executable, command)
+        run_snakemake(snakefile(), rest)
+    provide_caches()
     # argparse leaves over the files that stand after an option.
     if unknown := [a for a in rest if given.command == "init" or (a[:1] == "-" and a != "-")]:
         _fail(f"unknown argument {unknown[0]}; see metricfuse {given.command} --help", 2)
