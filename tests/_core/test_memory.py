@@ -1,6 +1,8 @@
 """require_memory under made-up cgroup files and Slurm variables."""
 
 import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import psutil
@@ -124,6 +126,20 @@ def test_slurm_is_asked_once_when_the_variables_are_gone(tmp_path, monkeypatch, 
 def test_a_job_with_the_whole_node_or_an_unknown_limit_has_the_machine(monkeypatch, variables):
     enter_job(monkeypatch, **variables)
     assert_room(MACHINE)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce these limits")
+@pytest.mark.parametrize("option", ["-v", "-d"])
+def test_a_ulimit_leaves_what_the_process_has_not_reserved(option):
+    code = (
+        "from metricfuse._core.memory import available_memory, require_memory; import mmap;"
+        "take = lambda size: mmap.mmap(-1, size, mmap.MAP_PRIVATE); held = take(200_000_000);"
+        "take(available_memory() - 10_000_000).close(); require_memory(4e8, 'work')"
+    )
+    script = f'ulimit {option} {GB // 2 // 1024} && exec "$0" -c "$1"'
+    done = subprocess.run(["/bin/sh", "-c", script, sys.executable, code], capture_output=True)
+    refusal = f"work needs about 0.4 GB of memory, and 0.3 GB is available under `ulimit {option}`"
+    assert refusal in done.stderr.decode()
 
 
 def test_an_allocation_does_not_bind_the_login_node(monkeypatch):

@@ -18,10 +18,12 @@ _CGROUP_FILES = {
     "cgroup2": ("memory.max", "memory.current", ""),
 }
 _SLURM_UNITS = {"K": 2**10, "": 2**20, "M": 2**20, "G": 2**30, "T": 2**40}
+# By option of ulimit: the limit, and what it counts. Pages count from when they are reserved.
+_PROCESS_LIMITS = {"-v": ("RLIMIT_AS", "vms"), "-d": ("RLIMIT_DATA", "data")}
 
 
 def require_memory(n_bytes: float, task: str) -> None:
-    """Raise InputError if `task` needs more than the machine, container or job has free."""
+    """Raise InputError if `task` needs more than the machine, container, job or ulimit leaves."""
     available, where = _tightest_limit()
     if n_bytes > available:
         raise InputError(
@@ -42,8 +44,18 @@ def _tightest_limit() -> tuple[int, str]:
             limits.append((free, " within the memory limit of this container or job"))
     if allocation := _slurm_allocation():
         limits.append((allocation - psutil.Process().memory_info().rss, " in this Slurm job"))
+    limits += _free_in_process()
     available, where = min(limits)
     return max(available, 0), where
+
+
+def _free_in_process() -> Iterator[tuple[int, str]]:
+    process = psutil.Process()
+    if not hasattr(process, "rlimit"):  # macOS and Windows.
+        return
+    for option, (resource, counter) in _PROCESS_LIMITS.items():
+        if (limit := process.rlimit(getattr(psutil, resource))[0]) != psutil.RLIM_INFINITY:
+            yield limit - getattr(process.memory_info(), counter), f" under `ulimit {option}`"
 
 
 @cache
