@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from metricfuse._core.errors import InputError
+from metricfuse.io.staging import new_stage, remove_abandoned_stages
 
 CONFIG_START = "# Written by `metricfuse fuse`"
 # What the first bytes of each file hold if metricfuse wrote it.
@@ -29,8 +29,9 @@ def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterato
     _refuse_damage(folder, names, inputs)
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
+    remove_abandoned_stages(folder)
     # Its first file creates it, so a run that is killed while it computes leaves nothing behind.
-    stage = folder / f".metricfuse-{uuid.uuid4().hex}"
+    stage = new_stage(folder)
     try:
         if not os.access(folder, os.W_OK):
             raise InputError(f"--out {folder} cannot be written to")
@@ -40,7 +41,7 @@ def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterato
     finally:
         shutil.rmtree(stage, ignore_errors=True)
         for path in created:
-            if not any(path.iterdir()):
+            with suppress(OSError):  # It holds results, or another run has removed it.
                 path.rmdir()
 
 
