@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 from metricfuse.io.download import fetch
@@ -12,6 +13,7 @@ def download(job: Job) -> None:
     folder = Path("resources/downloads")
     # pooch would fail if another download made the same folder at the same moment.
     (folder / source["file"]).parent.mkdir(parents=True, exist_ok=True)
-    fetch(source["file"], source.get("url"), source.get("checksum"), folder, mirror)
+    file = fetch(source["file"], source.get("url"), source.get("checksum"), folder, mirror)
     link = Path(job.output[0])
-    link.symlink_to(Path(*[".."] * len(link.parent.parts)) / folder / source["file"])
+    # From where the link really lies, since results/ may itself be a link.
+    link.symlink_to(os.path.relpath(file, link.parent.resolve()))
