@@ -1,6 +1,11 @@
 from snakemake.utils import min_version
 
+from metricfuse.workflow.quoting import quote_interpreter
+from metricfuse.workflow.slurm_status import follow_forgotten_jobs
+
 min_version("9.27")
+quote_interpreter()
+follow_forgotten_jobs()
 
 
 include: "workflow/rules/common.smk"

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from installation import Installation
 from running import metricfuse_run, scores
 
 HERE = Path(__file__).parent
@@ -55,12 +56,13 @@ def configured(folder):
 
 @pytest.fixture(scope="module")
 def built(on_slurm, tmp_path_factory):
-    """`digits`, with its first fuse job cancelled."""
-    folder = configured(tmp_path_factory.mktemp("cluster"))
+    """`digits`, with its first fuse job cancelled, and a space in every path."""
+    folder = configured(tmp_path_factory.mktemp("my study"))
+    installation = Installation(tmp_path_factory.mktemp("My Work"))
     done = on_slurm(
         folder,
         *("bash", HERE / "interfering.sh", "fuse"),
-        *(Path(sys.executable).with_name("metricfuse"), "run", "digits"),
+        *(*installation.command, "run", "digits"),
         *("--workflow-profile", "slurm"),
         *("--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "3"),
     )

@@ -10,7 +10,8 @@ latency-wait: 60
 rerun-incomplete: true
 show-failed-logs: true
 scheduler: greedy
-# The default, sacct, waits forever on a cluster that keeps no accounts.
+# Works on a cluster that keeps no accounts. A job that squeue has forgotten is looked up with
+# sacct, or else judged by its outputs: see metricfuse/workflow/slurm_status.py.
 slurm-status-command: squeue
 
 # The rules for features and for your own files work out their run time themselves.
