@@ -3,6 +3,8 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 SNF2 := .venv/snf2
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
+# Building one of these from source takes long, and seldom works.
+WHEELS := --prefer-binary --only-binary faiss-cpu,h5py,llvmlite,numba,numpy,opencv-python-headless,pandas,pyarrow,scikit-learn,scipy
 
 .PHONY: digits setup setup-snf2 test test-slurm test-snf2 lint pins
 
@@ -26,7 +28,7 @@ test-slurm: $(INSTALLED)
 
 # Compares SNF with snf2, which needs a newer Python than metricfuse does.
 test-snf2: setup setup-snf2
-	SNF2_PYTHON=$(abspath $(SNF2))/bin/python $(BIN)/pytest tests/fusion -k snf2
+	SNF2_PYTHON="$(CURDIR)/$(SNF2)/bin/python" $(BIN)/pytest tests/fusion -k snf2
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -43,7 +45,10 @@ pins:
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("metricfuse needs Python 3.11 or later; try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
+	@# A pin cannot depend on the version of glibc or macOS.
+	$(BIN)/pip install --quiet --no-compile $(WHEELS) --requirement requirements.txt || { \
+		echo "The pinned versions did not install; taking the newest that suit this system."; \
+		$(BIN)/pip install --quiet --no-compile $(WHEELS) --editable '.[benchmark,dev,formats,slurm]'; }
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	@# On every core, which pip would not use. A dependency may ship files that do not compile.
 	$(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ .venv/lib workflow/src || true
@@ -52,5 +57,5 @@ $(INSTALLED): requirements.txt pyproject.toml
 $(SNF2)/.installed: envs/snf2.yaml
 	$(if $(CONDA),,$(error make test-snf2 needs micromamba, mamba or conda))
 	rm -rf $(SNF2)
-	$(CONDA) env create --quiet --yes --prefix $(abspath $(SNF2)) --file $<
+	$(CONDA) env create --quiet --yes --prefix "$(CURDIR)/$(SNF2)" --file $<
 	touch $@

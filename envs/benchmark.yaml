@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python =3.12
-  - faiss-cpu >=1.10
+  - faiss-cpu >=1.9
   - h5py >=3.11
   - jinja2 >=3.1
   - joblib >=1.4
@@ -14,6 +14,7 @@ dependencies:
   - openpyxl >=3.1
   - pandas >=2.2
   - pillow >=10.3
+  - platformdirs >=4.2
   - pooch >=1.8
   - psutil >=5.9
   - py-opencv >=4.10 headless*
