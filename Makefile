@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 SNF2 := .venv/snf2
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 # Building one of these from source takes long, and seldom works.
 WHEELS := --prefer-binary --only-binary faiss-cpu,h5py,llvmlite,numba,numpy,opencv-python-headless,pandas,pyarrow,scikit-learn,scipy
 
-.PHONY: digits setup setup-snf2 test test-slurm test-snf2 lint pins
+.PHONY: digits setup setup-snf2 test test-mirror test-slurm test-snf2 lint pins
 
 digits: $(INSTALLED)
 	$(BIN)/snakemake
@@ -16,13 +17,17 @@ setup: $(INSTALLED)
 setup-snf2: $(SNF2)/.installed
 
 # Tests share the cores, so idle threads must sleep and not spin.
-test test-slurm test-snf2: export OMP_WAIT_POLICY = passive
-test test-slurm test-snf2: export OPENBLAS_THREAD_TIMEOUT = 4
+test test-mirror test-slurm test-snf2: export OMP_WAIT_POLICY = passive
+test test-mirror test-slurm test-snf2: export OPENBLAS_THREAD_TIMEOUT = 4
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m 'not mirror' --ignore tests/workflow/test_slurm.py
 
-# Fails where Slurm cannot start; `make test` skips these tests there.
+# The tests on real data, which need ../shared/datasets.
+test-mirror: $(INSTALLED)
+	$(PYTEST) -m mirror
+
+# Fails where Slurm cannot start.
 test-slurm: $(INSTALLED)
 	REQUIRE_SLURM=1 $(BIN)/pytest tests/workflow/test_slurm.py
 

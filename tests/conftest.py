@@ -11,6 +11,13 @@ pytest_plugins = ["blobs", "desk", "input_files", "silhouettes"]
 gc.set_threshold(50_000)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "mirror" in item.fixturenames:
+            item.add_marker("mirror")
+
+
 @pytest.fixture(scope="session")
 def mirror():
     folder = Path(__file__).parents[2] / "shared" / "datasets"

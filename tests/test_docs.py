@@ -10,7 +10,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", ["README", "docs/api", *(f"docs/methods/{name}" for name in ("crdp", "descriptors", "auto", "adaam"))]
+    "page",
+    [
+        "README",
+        "docs/api",
+        *(f"docs/methods/{name}" for name in ("crdp", "descriptors", "auto", "adaam")),
+    ],
 )
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

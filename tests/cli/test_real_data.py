@@ -1,4 +1,4 @@
-"""The figures that docs/fuse.md gives for public data. `pytest -s` prints them."""
+"""The figures that docs/commands.md gives for public data. `pytest -s` prints them."""
 
 import numpy as np
 import pandas as pd

@@ -55,7 +55,7 @@ def test_the_small_values_of_a_steep_spectrum_survive(power):
 
 
 def test_a_solver_that_stalls_warns_and_goes_on(monkeypatch):
-    monkeypatch.setattr(eigensolver, "_MOST_PRODUCTS", 0)
+    monkeypatch.setattr(eigensolver, "_MAX_PRODUCTS", 0)
     with pytest.warns(UserWarning, match="did not converge"):
         _, vectors = eigensolver.leading_pairs(
             operator_of(with_spectrum(np.linspace(1, 0, 300))[0]), 300, 5, seed=0
@@ -78,7 +78,7 @@ def test_a_long_cluster_stays_whole_where_k_means_would_cut_it():
 
 
 def test_samples_beyond_those_fitted_join_their_group(monkeypatch):
-    monkeypatch.setattr(partition, "_FEWEST_FITTED", 200)
+    monkeypatch.setattr(partition, "_MIN_FITTED", 200)
     labels = np.repeat([0, 1, 2], 400)
     vectors = np.eye(3)[labels] + 0.1 * np.random.default_rng(0).normal(size=(1200, 3))
     assert adjusted_rand_score(labels, partition.groups_of(vectors, 3, 0)) == 1

@@ -18,11 +18,11 @@ SIZES = (500, 400, 300)
 def large(monkeypatch):
     """Treats a thousand samples as many."""
     for module, name in [
-        (search, "MOST_SEARCHED_EXACTLY"),
+        (search, "MAX_SEARCHED_EXACTLY"),
         (method, "MIN_REORDERED"),
         (walks, "MIN_REORDERED"),
-        (refits, "MOST_SAMPLES"),
-        (stage, "_MOST_FOR_RATIOS"),
+        (refits, "MAX_SAMPLES"),
+        (stage, "_MAX_FOR_RATIOS"),
     ]:
         monkeypatch.setattr(module, name, 800)
     monkeypatch.setattr(refits, "held_out_views", lambda *_: [])

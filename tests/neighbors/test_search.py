@@ -15,8 +15,8 @@ from metricfuse.neighbors.search import merged_parts, search, search_part
 @pytest.fixture
 def indexed(monkeypatch):
     """Lets a few thousand samples take the path of large views."""
-    monkeypatch.setattr(views, "MOST_SEARCHED_EXACTLY", 500)
-    monkeypatch.setattr(approximate, "_FEWEST_CANDIDATES", 100)
+    monkeypatch.setattr(views, "MAX_SEARCHED_EXACTLY", 500)
+    monkeypatch.setattr(approximate, "_MIN_CANDIDATES", 100)
 
 
 def sheet(n=3000, seed=0):
@@ -107,7 +107,7 @@ def test_a_constant_view_lists_nobody(indexed):
 
 
 def test_a_search_that_misses_much_says_so(indexed, monkeypatch):
-    monkeypatch.setattr(approximate, "MOST_CANDIDATES", 200)
+    monkeypatch.setattr(approximate, "MAX_CANDIDATES", 200)
     noise = np.random.default_rng(0).normal(size=(3000, 100))
     with pytest.warns(UserWarning, match="found only about"):
         listed = search(View.by_metric(noise, "euclidean"), 20)

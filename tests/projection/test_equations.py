@@ -20,7 +20,7 @@ def _tiles(request, monkeypatch):
     if request.param == "small tiles":
         monkeypatch.setattr(heat_kernel, "_TILE", 23)
         monkeypatch.setattr(low_rank, "_TILE", 13)
-        monkeypatch.setattr(low_rank, "_MOST_TASKS", 3)
+        monkeypatch.setattr(low_rank, "_MAX_TASKS", 3)
 
 
 def centred_blobs(shape):

@@ -44,7 +44,7 @@ def kill_in_the_search():
 
 
 def test_a_scattered_search_survives_a_kill_and_gives_the_tables_of_one_process(desk):
-    n = refits.MOST_SAMPLES + 20
+    n = refits.MAX_SAMPLES + 20
     (a, b), _ = desk.groups(sizes=(n // 2, n // 2))
     desk.write([a, b[:-50]])
     pd.DataFrame(cdist(a[:60], a[:60]), a.index[:60], a.index[:60]).to_csv("c.csv")

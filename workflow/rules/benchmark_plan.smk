@@ -20,7 +20,7 @@ def benchmark_parts():
     peers = [peer for peer in PEER_FITS if peer != "snf2" or can_time_snf2()]
     mnist = SIZES["mnist_samples"]
     compared = [
-        f"{name}_{plan.datasets[name].most_samples}" for name in ("handwritten", "leaves")
+        f"{name}_{plan.datasets[name].max_samples}" for name in ("handwritten", "leaves")
     ] + [f"{MNIST.name}_{n}" for n in mnist[:1]]
     parts = {
         "timings": [

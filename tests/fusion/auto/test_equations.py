@@ -132,7 +132,7 @@ def test_the_neighbourhood_is_a_class(members, blobs):
 
 
 def test_a_hub_links_only_its_longest_visitors(monkeypatch):
-    monkeypatch.setattr(walks, "_MOST_VISITORS", 3)
+    monkeypatch.setattr(walks, "_MAX_VISITORS", 3)
     shares = np.zeros((8, 8), np.float32)
     shares[:, 0] = np.arange(1, 9)
     lists, _ = walks.largest_overlaps(sparse.csr_array(shares))

@@ -1,4 +1,4 @@
-# snakemake TARGET --workflow-profile slurm; see docs/cluster.md.
+# snakemake TARGET --workflow-profile slurm; see docs/slurm.md.
 executor: slurm
 jobs: 100
 cores: 800

@@ -1,4 +1,4 @@
-"""Describe grey images, and compare silhouettes. docs/descriptors.md explains each function."""
+"""Describe grey images, and compare silhouettes. The manual explains each function."""
 
 from metricfuse.distances.contour_matching import contour_distances
 from metricfuse.distances.generative import generative_distances

@@ -34,8 +34,9 @@ def query(
         tell(f"Note: {note}")
     placed.save(out)
     sizes = np.bincount(placed.clusters - 1, minlength=fitted.summary["clusters"])
+    n_fitted = fitted.summary["samples"]
     lines = [
-        f"Placed {counted(len(placed.clusters), 'new sample')} among {fitted.summary['samples']:,}.",
+        f"Placed {counted(len(placed.clusters), 'new sample')} among {n_fitted:,}.",
         f"New samples in each cluster: {cluster_sizes(sizes)}",
         f"Results: {', '.join(str(out / name) for name in QUERY_FILES)}",
     ]

@@ -24,15 +24,15 @@ Operator = Callable[[np.ndarray], np.ndarray]
 
 _MAX_DIRECT = 1000
 _ROWS_PER_BLOCK = 4096
-_FEWEST_SPARE = 4
+_MIN_SPARE = 4
 _TOLERANCE = 2e-3
 # Small values are held tighter, since their ratios may choose the number of clusters.
-_RELATIVE_TOLERANCE, _LEAST_TOLERANCE = 0.05, 2e-4
+_RELATIVE_TOLERANCE, _MIN_TOLERANCE = 0.05, 2e-4
 _ROUGH = 2e-2
-_MOST_PRODUCTS = 200
+_MAX_PRODUCTS = 200
 _HIGHEST_DEGREE = 16
 # A filter that favoured one direction more than this would drown the others in float32.
-_MOST_GAIN = 200
+_MAX_GAIN = 200
 
 
 def inner_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -48,7 +48,7 @@ def leading_pairs(
     """The largest eigenvalues, falling, and their vectors in columns."""
     if n <= _MAX_DIRECT * (1 + precise) or count > n // 8:
         return _direct(operator, n, count)
-    width = count + max(count // 10, _FEWEST_SPARE)
+    width = count + max(count // 10, _MIN_SPARE)
     require_memory(4 * 4 * n * (width + LANES), f"finding {count:,} eigenvectors of {n:,} samples")
     vectors = empty_block(n, width)
     np.random.default_rng(seed).standard_normal(dtype=np.float32, out=vectors)
@@ -56,18 +56,16 @@ def leading_pairs(
     while True:
         images = operator(vectors)
         values, residuals = _rotate(vectors, images)
-        tolerances = np.clip(_RELATIVE_TOLERANCE * values, _LEAST_TOLERANCE, _TOLERANCE)
-        tolerances = _LEAST_TOLERANCE if precise else tolerances
-        if (residuals < tolerances)[:count].all() or products >= _MOST_PRODUCTS:
+        tolerances = np.clip(_RELATIVE_TOLERANCE * values, _MIN_TOLERANCE, _TOLERANCE)
+        tolerances = _MIN_TOLERANCE if precise else tolerances
+        if (residuals < tolerances)[:count].all() or products >= _MAX_PRODUCTS:
             break
         # A span that ends at the block's last value is damped. To bound the gain it may start
         # below 0, but it must not end higher, or the filter would erase wanted vectors.
         edge = float(np.clip(values[-1], 0, 0.999))
-        radius = max(edge / 2, 1 / _MOST_GAIN)
+        radius = max(edge / 2, 1 / _MAX_GAIN)
         scale, shift = 1 / radius, 1 - edge / radius
-        degree = int(
-            np.clip(np.arccosh(_MOST_GAIN) / np.arccosh(scale + shift), 1, _HIGHEST_DEGREE)
-        )
+        degree = int(np.clip(np.arccosh(_MAX_GAIN) / np.arccosh(scale + shift), 1, _HIGHEST_DEGREE))
         _combine(images, scale, vectors, shift, vectors, 0)
         for _ in range(degree - 1):
             following = _combine(operator(images), 2 * scale, images, 2 * shift, vectors, -1)

@@ -15,7 +15,7 @@ from metricfuse.cluster.kmeans_kernels import assign, move
 from metricfuse.distances.pairwise import pairwise_distances
 
 _RESTARTS = 10
-_MOST_STEPS = 300
+_MAX_STEPS = 300
 _TILE = 512
 _ROWS_PER_BLOCK = 8192
 # Clusters that hold less of the variance than this are too tight for float32 products.
@@ -77,7 +77,7 @@ def _spread_starts(points: np.ndarray, n_clusters: int, rng: np.random.Generator
 
 
 def lloyd(
-    points: np.ndarray, starts: np.ndarray, max_steps: int = _MOST_STEPS
+    points: np.ndarray, starts: np.ndarray, max_steps: int = _MAX_STEPS
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """From each set of centres, iterate until no point moves. An empty cluster keeps its centre.
 

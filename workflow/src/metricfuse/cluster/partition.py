@@ -12,23 +12,23 @@ from metricfuse.neighbors.products import empty_block
 
 _EXTRA_GROUPS = (1, 2, 4, 8)
 # Among more clusters than this, one wrong cut matters little, and k-means is slow.
-_MOST_REGROUPED = 50
+_MAX_REGROUPED = 50
 # Added to each cluster's volume, as a share of their mean, so that crumbs do not count as clusters.
 _PADDING = 0.05
-_FEWEST_FITTED = 20_000
+_MIN_FITTED = 20_000
 _FITTED_PER_CLUSTER = 50
 
 
 def vectors_wanted(n_clusters: int) -> int:
     """Enough for `best_partition`, with that many clusters or fewer."""
-    return max(n_clusters, min(n_clusters, _MOST_REGROUPED) + _EXTRA_GROUPS[-1])
+    return max(n_clusters, min(n_clusters, _MAX_REGROUPED) + _EXTRA_GROUPS[-1])
 
 
 def best_partition(
     vectors: np.ndarray, operator: Operator, roots: np.ndarray, n_clusters: int, seed: int
 ) -> np.ndarray:
     """Clusters for the graph D^-1/2 W D^-1/2, given its leading vectors and the roots of D."""
-    most = vectors.shape[1] if 1 < n_clusters <= _MOST_REGROUPED else 0
+    most = vectors.shape[1] if 1 < n_clusters <= _MAX_REGROUPED else 0
     counts = [n_clusters + extra for extra in _EXTRA_GROUPS if n_clusters + extra <= most]
     plain = groups_of(vectors, n_clusters, seed)
     if not counts or plain.max() + 1 < n_clusters:
@@ -41,7 +41,7 @@ def best_partition(
 def groups_of(vectors: np.ndarray, count: int, seed: int) -> np.ndarray:
     """k-means on the directions of the first vectors' rows; among many rows, on a sample."""
     n = len(vectors)
-    n_fitted = max(_FEWEST_FITTED, _FITTED_PER_CLUSTER * count)
+    n_fitted = max(_MIN_FITTED, _FITTED_PER_CLUSTER * count)
     order = np.random.default_rng(seed).permutation(n) if n > n_fitted else np.arange(n)
     points = directions(vectors[order, :count])
     groups = np.empty(n, np.intp)

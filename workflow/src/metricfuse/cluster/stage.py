@@ -22,11 +22,11 @@ from metricfuse.neighbors.walks import WalkGraph, short_walks, transitions
 # eigenvalue falls far more than that of a real cluster.
 _REGULARISATION = 0.1
 # Ratios between smaller eigenvalues are rounding.
-_LEAST_EIGENVALUE = 1e-3
+_MIN_EIGENVALUE = 1e-3
 # Among more samples, the largest ratio falls on some accident far down the spectrum.
-_MOST_FOR_RATIOS = 12_000
+_MAX_FOR_RATIOS = 12_000
 MANY_SAMPLES = 50_000
-_MOST_CHOSEN, _MOST_CHOSEN_AMONG_MANY = 150, 50
+_MAX_CHOSEN, _MAX_CHOSEN_AMONG_MANY = 150, 50
 RESAMPLES = 3
 _RESAMPLED_SHARE = 0.8
 
@@ -70,7 +70,7 @@ def find_clusters(
     n, evidence, places = len(graph.order), graph.evidence, np.argsort(graph.order)
     check_cluster_count(n_clusters, n)
     given = int(n_clusters or 0)
-    most = _MOST_CHOSEN if n <= MANY_SAMPLES else _MOST_CHOSEN_AMONG_MANY
+    most = _MAX_CHOSEN if n <= MANY_SAMPLES else _MAX_CHOSEN_AMONG_MANY
     most = min(max(n // 3, 2), most, n - 1) if suggest or not given else 0
     spectrum = _Spectrum(evidence, graph.n_neighbors, max(given, most), seed)
     gaps = spectrum.gaps(most)
@@ -120,8 +120,8 @@ class _Spectrum:
 
     def gaps(self, most: int) -> dict[int, float]:
         """For each number of clusters from 2 up, the fall to the next eigenvalue."""
-        values = np.maximum(self._values[: most + 1], _LEAST_EIGENVALUE)
-        levels = np.log(values) if len(self._roots) <= _MOST_FOR_RATIOS else values
+        values = np.maximum(self._values[: most + 1], _MIN_EIGENVALUE)
+        levels = np.log(values) if len(self._roots) <= _MAX_FOR_RATIOS else values
         return dict(enumerate((-np.diff(levels[1:])).tolist(), start=2))
 
     def clusters(self, count: int) -> np.ndarray:

@@ -38,6 +38,8 @@ class View:
     ids: list[str] = field(default_factory=list)
     has_ids: bool = False  # if not, samples are numbered by position
     columns: list[str] | None = None  # the names of the features, or the IDs in a query
+    # By column, the categories that its values 0, 1, ... stand for, in sorted order.
+    levels: dict[int, list[str]] = field(default_factory=dict)
     is_query: bool = False  # True if it compares new samples with fitted ones
     rows: np.ndarray = field(default_factory=lambda: np.arange(0))  # ascending, in its ViewSet
     notes: tuple[str, ...] = ()  # sentences that say what was done or assumed

@@ -96,7 +96,7 @@ class Dataset:
         return min(self.reader.n_classes, self.subset["classes"])
 
     @property
-    def most_samples(self) -> int:
+    def max_samples(self) -> int:
         if self.reader is OWN_FILES:
             is_read = Path(self.samples_file).is_file()
             return len(store.load(self.samples_file, "ids").ids) if is_read else _GUESSED_SAMPLES
@@ -153,11 +153,11 @@ class Dataset:
 
     def threads(self, above: int) -> int:
         """Small jobs gain more from running side by side. Snakemake caps this at --cores."""
-        return 8 if self.most_samples > above else 1
+        return 8 if self.max_samples > above else 1
 
     def mem_mb(self, matrices: float) -> int:
         """Room for the interpreter and so many n x n float64 matrices."""
-        return 1000 + round(matrices * 8 * self.most_samples**2 / 1e6)
+        return 1000 + round(matrices * 8 * self.max_samples**2 / 1e6)
 
 
 def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
@@ -171,7 +171,7 @@ def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
     own = entry.get("labels", ""), entry.get("impute", False)
     dataset = Dataset(name, reader, {}, {}, entry.get("subset"), *own)
     for key, given in entry.get("features", {}).items():
-        dataset.features[key] = _planned_features(given, dataset.most_samples)
+        dataset.features[key] = _planned_features(given, dataset.max_samples)
     for key, given in entry["views"].items():
         with naming(f"config.datasets.{name}.views.{key}"):
             dataset.views[key] = _planned_view(given, dataset)
@@ -215,7 +215,7 @@ def _planned_view(given: dict[str, Any], dataset: Dataset) -> ViewEntry:
     descriptor = dataset.features[given["features"]].descriptor
     compared_by = DESCRIPTORS[descriptor].compared_by
     matcher = compared_by if compared_by in MATCHERS else None
-    blocks = math.ceil(dataset.most_samples**2 / _ENTRIES_PER_BLOCK)
+    blocks = math.ceil(dataset.max_samples**2 / _ENTRIES_PER_BLOCK)
     view = ViewEntry(**{"metric": matcher or "euclidean", "blocks": blocks, **given})
     if matcher is None:
         metric_named(view.metric)

@@ -10,7 +10,7 @@ from metricfuse._core.arrays import Matrix
 DataType = Literal["continuous", "counts", "binary"]
 
 # Fewer whole-number columns than this are more often ages, scores and sizes than counts.
-_FEWEST_COUNT_FEATURES = 20
+_MIN_COUNT_FEATURES = 20
 # Counts thin out towards their largest value. Grey levels and ratings do not.
 _COUNTS_IN_UPPER_HALF = 0.02
 _MOSTLY_ZERO = 0.5
@@ -30,7 +30,7 @@ def defaults_for(matrix: Matrix) -> Defaults:
     n_cells = matrix.shape[0] * matrix.shape[1] - np.count_nonzero(np.isnan(values))
     values = values[(values != 0) & ~np.isnan(values)]
     is_mostly_zero = len(values) < (1 - _MOSTLY_ZERO) * n_cells
-    is_wide = matrix.shape[1] >= _FEWEST_COUNT_FEATURES
+    is_wide = matrix.shape[1] >= _MIN_COUNT_FEATURES
 
     if (values == 1).all():
         if is_mostly_zero and is_wide:

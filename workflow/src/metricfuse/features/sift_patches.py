@@ -17,8 +17,8 @@ _DENSE_BLUR = 1.0
 # OpenCV scales descriptors to this length, and rounds them.
 _OPENCV_LENGTH = 512
 # As a share of the image's mean. SIFT would scale the noise in a plain patch up to full length.
-_LEAST_CONTRAST = 0.75
-_MOST_KEYPOINTS = 2000
+_MIN_CONTRAST = 0.75
+_MAX_KEYPOINTS = 2000
 
 
 class Patches(NamedTuple):
@@ -33,7 +33,7 @@ def dense_patches(image: np.ndarray, max_side: int) -> Patches:
     left, top = ((side - PATCH_SIDE) % _STEP // 2 for side in (width, height))
     windows = np.lib.stride_tricks.sliding_window_view(image, (PATCH_SIDE, PATCH_SIDE))
     contrast = windows[top::_STEP, left::_STEP].std(axis=(2, 3), dtype=np.float32)
-    rows, columns = np.nonzero(contrast > _LEAST_CONTRAST * contrast.mean())
+    rows, columns = np.nonzero(contrast > _MIN_CONTRAST * contrast.mean())
     if len(rows) == 0:
         return _blank()
     centres = np.column_stack([left + _STEP * columns, top + _STEP * rows]) + PATCH_SIDE // 2
@@ -47,7 +47,7 @@ def keypoint_patches(image: np.ndarray, max_side: int) -> Patches:
     """RootSIFT at the strongest extrema of scale space, each at its own size and angle."""
     image = _shrunk(image, max_side)
     keypoints, descriptors = cv2.SIFT.create(
-        _MOST_KEYPOINTS, contrastThreshold=0.02
+        _MAX_KEYPOINTS, contrastThreshold=0.02
     ).detectAndCompute(image, None)
     if len(keypoints) == 0:
         return _blank()

@@ -12,7 +12,7 @@ from metricfuse.fusion import affinity_kernels as kernels
 from metricfuse.neighbors.top_k import top_k
 
 _ENTRIES_PER_BLOCK = 2**18
-_FEWEST_ROWS_PER_BLOCK = 32
+_MIN_ROWS_PER_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def local_scales(distances: np.ndarray | DistanceRows, n_neighbors: int) -> np.n
 
 def row_blocks(n: int) -> list[slice]:
     """Blocks of rows of an n x n matrix: enough work for a thread, and few enough for its cache."""
-    return blocks(n, max(min(_ENTRIES_PER_BLOCK // n, n // 16), _FEWEST_ROWS_PER_BLOCK))
+    return blocks(n, max(min(_ENTRIES_PER_BLOCK // n, n // 16), _MIN_ROWS_PER_BLOCK))
 
 
 def heat_kernel_graph(

@@ -17,16 +17,16 @@ from metricfuse.model.stages import Fit, fit
 from metricfuse.neighbors.agreement import DEPTH, share_found
 
 # K means something else in a subsample, so larger runs go without that check.
-MOST_SAMPLES = 2500
+MAX_SAMPLES = 2500
 _HELD_OUT_SAMPLES = 600
-_MOST_HELD_OUT = 8
-_FEWEST_SAMPLES = 20
+_MAX_HELD_OUT = 8
+_MIN_SAMPLES = 20
 
 
 def other_neighbor_counts(fitted: Fit, plan: FusionPlan) -> list[dict[str, Any]]:
     """How much of the result survives halving and doubling K."""
     model, n = fitted.model, fitted.views.n_samples
-    if not _FEWEST_SAMPLES <= n <= MOST_SAMPLES or "n_neighbors" not in (
+    if not _MIN_SAMPLES <= n <= MAX_SAMPLES or "n_neighbors" not in (
         plan.method.settings or plan.settings
     ):
         return []
@@ -47,16 +47,16 @@ def held_out_views(views: ViewSet, plan: FusionPlan) -> list[dict[str, Any]]:
     A fusion trivially agrees with the views that went into it; a hidden view is a fair judge.
     """
     has_lists, n = any(map(_knows_only_its_nearest, views)), views.n_samples
-    if len(views) < 3 or (has_lists and n > MOST_SAMPLES):
+    if len(views) < 3 or (has_lists and n > MAX_SAMPLES):
         return []
     views = views.among(np.arange(n if has_lists else min(n, _HELD_OUT_SAMPLES)))
-    usable = [number for number, view in enumerate(views) if view.n_samples >= _FEWEST_SAMPLES]
+    usable = [number for number, view in enumerate(views) if view.n_samples >= _MIN_SAMPLES]
     if len(usable) < 3:
         return []
     results = []
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         views = searched(views.holding([views[number] for number in usable]), plan)
-        hiding = range(min(len(views), _MOST_HELD_OUT))
+        hiding = range(min(len(views), _MAX_HELD_OUT))
         for hidden in tqdm(hiding, "Hiding each view", delay=3, leave=False, disable=None):
             others = [number for number in range(len(views)) if number != hidden]
             weights = plan.settings.get("weights")

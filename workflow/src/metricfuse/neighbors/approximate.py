@@ -21,8 +21,8 @@ from metricfuse.neighbors.exact import Found
 
 WANTED_RECALL = 0.98
 # The bound keeps time linear in n on data with no structure for an index to use.
-MOST_CANDIDATES = 16_000
-_FEWEST_CANDIDATES = 1000
+MAX_CANDIDATES = 16_000
+_MIN_CANDIDATES = 1000
 _GROWTH = 2**0.25
 _CELLS_PER_ROOT = 4
 _TRAINING_PER_CELL = 24
@@ -95,12 +95,12 @@ class CellIndex:
             lists, squares = self._nearest(trials[number])
             return (lists >= 0) & (squares <= reaches[number][:, None])
 
-        candidates = float(max(_FEWEST_CANDIDATES, 2 * self._count))
+        candidates = float(max(_MIN_CANDIDATES, 2 * self._count))
         while True:
             index.max_codes = round(candidates)
             index.nprobe = min(int(2 * candidates * index.nlist / len(points)) + 1, index.nlist)
             recall = float(np.vstack(self._map(recall_of, range(len(trials)))).mean())
-            if recall >= WANTED_RECALL or candidates >= min(MOST_CANDIDATES - 1, len(points)):
+            if recall >= WANTED_RECALL or candidates >= min(MAX_CANDIDATES - 1, len(points)):
                 return recall
             candidates *= _GROWTH
 

@@ -15,7 +15,7 @@ from metricfuse.neighbors.exact import Found, nearest_in_blocks, search_blocks
 from metricfuse.neighbors.kernels import scrambled
 from metricfuse.neighbors.order import content_order, sample_hashes
 
-MOST_SEARCHED_EXACTLY = 12_000
+MAX_SEARCHED_EXACTLY = 12_000
 _LOW_RECALL = 0.8
 # Values are stored as float32, so those of a view far outside this range are rescaled.
 _ORDINARY = (1e-15, 1e15)
@@ -51,7 +51,7 @@ def _warn_of_recall(recall: float, name: str) -> None:
 
 
 def is_approximated(view: View) -> bool:
-    return view.n_samples > MOST_SEARCHED_EXACTLY and approximate.can_index(view)
+    return view.n_samples > MAX_SEARCHED_EXACTLY and approximate.can_index(view)
 
 
 def search_cost(view: View, count: int = LIST_LENGTH) -> tuple[float, float]:
@@ -62,7 +62,7 @@ def search_cost(view: View, count: int = LIST_LENGTH) -> tuple[float, float]:
     width = matrix.shape[1] * view.holds_features
     lists = 8 * n * count
     if is_approximated(view):
-        pairs = n * min(n, approximate.MOST_CANDIDATES)
+        pairs = n * min(n, approximate.MAX_CANDIDATES)
         return lists + 10 * n * width, pairs * (width + _OVERHEAD) / _INDEX_RATE
     width = matrix.nnz / n if sparse.issparse(matrix) else width
     block = 24 * n * search_blocks(n, n)[0].stop

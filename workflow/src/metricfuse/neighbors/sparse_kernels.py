@@ -6,14 +6,11 @@ from metricfuse._core.simd import LANES, flush_denormals, kernel, prefetch, rest
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
 
-# Keeps a sum from staying at zero, which marks a column as unseen.
-_TRACE = np.float32(1e-37)
-# A row's sums are watched from this share of the last row's smallest kept sum.
-_FIRST_WATCH = np.float32(0.5)
-_SECOND_WATCH = np.float32(0.25)
+# Most of a row's sums lie below this share of the last row's smallest kept sum.
+_BAR = np.float32(0.5)
 _AHEAD = 3
 _BINS = 256
-_MOST_COUNTED = 256
+_MAX_COUNTED = 256
 
 
 @kernel
@@ -39,26 +36,14 @@ def _kth_largest(values: np.ndarray, k: int, tallies: np.ndarray, close: np.ndar
 
 
 @kernel
-def _sums_above(
-    left: Csr,
-    right: Csr,
-    place: int,
-    row: int,
-    diagonal: float,
-    watch: np.float32,
-    sums: np.ndarray,
-    seen: np.ndarray,
-    found: np.ndarray,
-) -> tuple[int, float]:
-    """List the entries of one row of the product that exceed `watch`. `sums` ends as zeros.
+def _row_of_product(
+    left: Csr, right: Csr, place: int, sums: np.ndarray, seen: np.ndarray, found: np.ndarray
+) -> int:
+    """Add up one row in `sums`, move its entries to `seen` and `found`, and count them.
 
-    Noting a column only as it passes the watch leaves few to choose from. Returns their number,
-    and the entry on the diagonal.
+    Neither loop has a branch to mispredict. `sums` ends as zeros.
     """
     starts, columns, values = right
-    count = 0
-    if diagonal != 0:
-        sums[row], seen[0], count = diagonal, row, int(diagonal > watch)
     entries = range(np.uintp(left[0][place]), np.uintp(left[0][place + 1]))
     for entry in entries:
         coming = left[1][min(int(np.intp(entry)) + _AHEAD, len(left[1]) - 1)]
@@ -67,22 +52,32 @@ def _sums_above(
             prefetch(values, offset)
         middle, factor = np.uintp(left[1][entry]), left[2][entry]
         for other in range(np.uintp(starts[middle]), np.uintp(starts[middle + np.uintp(1)])):
-            column = np.uint32(columns[other])
-            before = sums[column]
-            sums[column] = after = before + (factor * values[other] + _TRACE)
-            if (after > watch) ^ (before > watch):
-                seen[count] = column
-                count += 1
-    for slot in range(count):
-        found[slot] = sums[seen[slot]]
-    own = sums[row] if row < len(sums) else 0
+            sums[np.uint32(columns[other])] += factor * values[other]
+    count = np.uintp(0)
     for entry in entries:
         middle = np.uintp(left[1][entry])
         for other in range(np.uintp(starts[middle]), np.uintp(starts[middle + np.uintp(1)])):
-            sums[np.uint32(columns[other])] = 0
-    if diagonal != 0:
-        sums[row] = 0
-    return count, own
+            column = np.uint32(columns[other])
+            seen[count], found[count] = column, sums[column]
+            count += np.uintp(sums[column] > 0)
+            sums[column] = 0
+    return int(count)
+
+
+@kernel
+def _keep_above(seen: np.ndarray, found: np.ndarray, count: int, size: int, bar: float) -> int:
+    """Drop the entries up to `bar`, if `size` of them are left."""
+    above = 0
+    for slot in range(count):
+        above += found[slot] > bar
+    if above < size:
+        return count
+    kept = np.uintp(0)
+    for slot in range(count):
+        value = found[slot]
+        seen[kept], found[kept] = seen[slot], value
+        kept += np.uintp(value > bar)
+    return above
 
 
 @kernel
@@ -101,32 +96,38 @@ def largest_products(
     Both matrices are CSR and hold no negative entry. `left` holds the rows from `first_row` on.
     """
     mode, size = flush_denormals(), positions.shape[1] - own_first
-    sums, found = np.zeros(n_columns, np.float32), np.empty(n_columns, np.float32)
+    sums, found = np.zeros(n_columns, np.float32), np.empty(n_columns + 1, np.float32)
     seen, close = np.empty(n_columns + 1, np.uint32), np.empty(n_columns + 1, np.float32)
     tallies = np.empty(_BINS, np.int32)
     floor = np.float32(0)
     for place in range(len(positions)):
-        row, first = first_row + place, _FIRST_WATCH * floor
-        for watch in (first, _SECOND_WATCH * first, np.float32(0)):
-            count, own = _sums_above(left, right, place, row, diagonal, watch, sums, seen, found)
-            if count >= size + own_first or watch == 0:
-                break
+        count, row, own = (
+            _row_of_product(left, right, place, sums, seen, found),
+            first_row + place,
+            0.0,
+        )
+        if own_first or diagonal != 0:
+            at = count
+            for slot in range(count):
+                at = min(at, slot if seen[slot] == row else count)
+            own = diagonal + (found[at] if at < count else 0)
+            seen[at], found[at] = row, 0 if own_first else max(own, 0)
+            count += at == count
         if own_first:
             positions[place, 0], values[place, 0] = row, own
-            for slot in range(count):
-                found[slot] *= seen[slot] != row
+        if size == 0:
+            continue
+        count = _keep_above(seen, found, count, size, _BAR * floor)
         floor = (
-            _kth_largest(found[:count], size, tallies, close)
-            if count >= size > 0
-            else np.float32(0)
+            _kth_largest(found[:count], size, tallies, close) if count >= size else np.float32(0)
         )
-        spare = size
+        spare = size if floor > 0 else 0
         for slot in range(count):
             spare -= found[slot] > floor
         kept = int(own_first)
-        for slot in range(count * (size > 0)):
+        for slot in range(count):
             is_spare = (spare > 0) & (found[slot] == floor)
-            if ((found[slot] > floor) | is_spare) & (found[slot] > _TRACE):
+            if (found[slot] > floor) | is_spare:
                 positions[place, kept], values[place, kept] = seen[slot], found[slot]
                 kept += 1
                 spare -= is_spare
@@ -138,7 +139,7 @@ def sort_rows(positions: np.ndarray, values: np.ndarray) -> None:
     """Sort each row of both arrays by falling value. Ties keep their order."""
     for row in range(len(values)):
         columns, unsorted = positions[row].copy(), values[row].copy()
-        if len(unsorted) > _MOST_COUNTED:
+        if len(unsorted) > _MAX_COUNTED:
             order = np.argsort(-unsorted, kind="mergesort")
             positions[row], values[row] = columns[order], unsorted[order]
             continue

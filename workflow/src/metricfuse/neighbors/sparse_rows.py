@@ -7,7 +7,7 @@ from metricfuse._core.parallel import blocks, thread_map
 from metricfuse.neighbors import sparse_kernels as kernels
 
 # Each block clears a buffer of n numbers, so blocks must grow with n.
-_MOST_BLOCKS = 256
+_MAX_BLOCKS = 256
 
 
 def largest_products(
@@ -60,7 +60,7 @@ def row_blocks(n: int) -> list[slice]:
 
 
 def _block_size(n: int) -> int:
-    return max(512, n // _MOST_BLOCKS)
+    return max(512, n // _MAX_BLOCKS)
 
 
 def rows_summing_to_one(matrix: sparse.csr_array) -> sparse.csr_array:

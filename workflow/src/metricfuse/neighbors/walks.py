@@ -35,7 +35,7 @@ _DECAY_LENGTHS = 5
 _BACKGROUND = 1e-15
 _NEGLIGIBLE = 1e-11
 _ROWS_PER_PANEL = 512
-_MOST_VISITORS = 1000
+_MAX_VISITORS = 1000
 
 
 def ranked_steps(
@@ -81,7 +81,7 @@ def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
 def largest_overlaps(walks: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """For each sample, the others whose short walks overlap most with its own, and by how much."""
     # A hub would link all its visitors in pairs, at a cost that grows with their square.
-    visitors = transposed(walks, _MOST_VISITORS)
+    visitors = transposed(walks, _MAX_VISITORS)
     return best_first(*largest_products(walks, visitors, LIST_LENGTH, diagonal=-np.inf))
 
 

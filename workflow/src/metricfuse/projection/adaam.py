@@ -36,7 +36,7 @@ _AUTO_WEIGHTS = [DEFAULT_AFFINITY_WEIGHT, 0.5, 0.99]
 class AdaAM(ClusterMixin, LinearProjection):
     """Learn a linear map together with a low-rank affinity, and run k-means on its image.
 
-    The method is that of Li, Chen, Zhao and Lu (2016); docs/adaam.md lists the departures.
+    The method is that of Li, Chen, Zhao and Lu (2016); docs/methods/adaam.md lists the departures.
 
     Parameters
     ----------

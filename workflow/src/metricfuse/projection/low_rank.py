@@ -9,7 +9,7 @@ from metricfuse.projection.scatter import Scatter, weighted_gram
 
 _TILE = 128
 _ROWS_RANKED_AT_ONCE = 16
-_MOST_TASKS = 64
+_MAX_TASKS = 64
 _SAMPLES_FOR_OVERALL_CUTOFF = 1024
 # Relative differences below this are put down to rounding.
 _ROUNDING = 1e-9
@@ -81,7 +81,7 @@ def _apply(
     # Each task returns n degrees, so there are few, each with long and short rows of tiles.
     def apply_rows(task: int) -> np.ndarray:
         degrees = np.zeros(len(points))
-        for first in range(task, len(tiles), _MOST_TASKS):
+        for first in range(task, len(tiles), _MAX_TASKS):
             rows = tiles[first]
             sums = upper_sums[rows]
             for columns in tiles[first:]:
@@ -92,6 +92,6 @@ def _apply(
         return degrees
 
     with threadpool_limits(1, user_api="blas"):
-        degrees = np.sum(thread_map(apply_rows, range(min(len(tiles), _MOST_TASKS))), axis=0)
+        degrees = np.sum(thread_map(apply_rows, range(min(len(tiles), _MAX_TASKS))), axis=0)
     upper = points.T @ upper_sums
     return upper + upper.T, degrees

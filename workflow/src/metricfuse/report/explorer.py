@@ -10,9 +10,9 @@ from metricfuse.neighbors.agreement import DEPTH
 from metricfuse.report.layout import landmark_graph, layout
 from metricfuse.report.pictures import thumbnail
 
-_MOST_SAMPLES = 3000
-_MOST_LISTS = 15_000
-_MOST_THUMBNAILS = 3000
+_MAX_SAMPLES = 3000
+_MAX_LISTS = 15_000
+_MAX_THUMBNAILS = 3000
 
 
 def maps(lists: list[np.ndarray], clusters: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -20,7 +20,7 @@ def maps(lists: list[np.ndarray], clusters: np.ndarray, seed: int) -> tuple[np.n
 
     The order is by cluster, then along the cluster's long axis in the first map.
     """
-    shown = min(len(clusters), _MOST_SAMPLES, max(_MOST_LISTS // len(lists), 100))
+    shown = min(len(clusters), _MAX_SAMPLES, max(_MAX_LISTS // len(lists), 100))
     graphs = [landmark_graph(positions, shown) for positions in lists]
     points = np.array([layout(graph, seed) for graph, _ in graphs])
     places = np.nan_to_num(points[0][graphs[0][1]])
@@ -45,7 +45,7 @@ def explorer_data(
     listed = np.hstack(nearest).ravel()
     by_need = list(dict.fromkeys(np.column_stack([np.arange(shown), *nearest]).ravel().tolist()))
     known = np.concatenate([np.arange(shown), np.unique(listed[listed >= shown])])
-    pictured = [position for position in by_need if position >= 0][:_MOST_THUMBNAILS]
+    pictured = [position for position in by_need if position >= 0][:_MAX_THUMBNAILS]
     thumbnails = thread_map(thumbnail, [images[p] for p in pictured]) if images else []
     numbers = np.searchsorted(known, pictured).tolist()
     pixels = np.nan_to_num(1000 * np.stack([points.real, points.imag], axis=2), nan=-1)

@@ -18,8 +18,8 @@ from metricfuse.report import pictures
 from metricfuse.report.explorer import explorer_data, maps
 from metricfuse.report.html import render, versions
 
-_MOST_CLUSTERS_LISTED = 40
-_MOST_CURVES = 7
+_MAX_CLUSTERS_LISTED = 40
+_MAX_CURVES = 7
 
 
 def write_report(
@@ -44,7 +44,7 @@ def write_report(
         shown=points.shape[1],
         sizes=sizes.tolist(),
         incomplete=int((model.views.views_held() < len(model.views)).sum()),
-        most_refitted=refits.MOST_SAMPLES,
+        max_refitted=refits.MAX_SAMPLES,
         views=view_rows(model, evidence),
         notes=[*evidence.notes, *(labels.notes if labels else ())],
         scores=scores,
@@ -77,7 +77,7 @@ def _cluster_rows(
 ) -> list[dict[str, Any]]:
     support = np.array([agreement.cluster_support(view, model.clusters) for view in lists[1:]])
     rows = []
-    for cluster, size in enumerate(np.bincount(model.clusters)[:_MOST_CLUSTERS_LISTED]):
+    for cluster, size in enumerate(np.bincount(model.clusters)[:_MAX_CLUSTERS_LISTED]):
         labels = []
         if classes is not None:
             counts = np.bincount(classes[(model.clusters == cluster) & (classes >= 0)])
@@ -90,9 +90,7 @@ def _cluster_rows(
 def _charts(model: Model, evidence: Diagnostics) -> dict[str, str]:
     curves = {
         view.name[:30]: 100 * agreement.share_inside_by_rank(positions, model.clusters)
-        for view, positions in zip(
-            model.views[:_MOST_CURVES], evidence.view_neighbors, strict=False
-        )
+        for view, positions in zip(model.views[:_MAX_CURVES], evidence.view_neighbors, strict=False)
     }
     charts = {
         "depth": pictures.line_chart(

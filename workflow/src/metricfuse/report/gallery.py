@@ -13,10 +13,10 @@ from metricfuse.io.images import StoredImages
 from metricfuse.io.tables import read_labels, read_table
 from metricfuse.report.html import data_uri
 
-_MOST_RESULTS = 10
+_MAX_RESULTS = 10
 _THUMBNAIL_PIXELS = 112
 _RANDOM_QUERIES = 3
-_MOST_CLASSES = 20
+_MAX_CLASSES = 20
 _SAMPLES_PER_CLASS = 7
 
 
@@ -59,7 +59,7 @@ def class_samples(pictures: Pictures) -> dict[str, list[Picture]]:
     members = defaultdict(list)
     for sample, label in pictures.labels.items():
         members[label].append(sample)
-    largest = sorted(members.items(), key=lambda item: -len(item[1]))[:_MOST_CLASSES]
+    largest = sorted(members.items(), key=lambda item: -len(item[1]))[:_MAX_CLASSES]
     return {
         f"{label} ({len(samples)})": [pictures[sample] for sample in samples[:_SAMPLES_PER_CLASS]]
         for label, samples in largest
@@ -73,7 +73,7 @@ def gallery(runs: Sequence[Run], pictures: Pictures) -> list[Query]:
     """
     labels = pictures.labels
     class_sizes = Counter(labels.values())
-    count = max(1, min(_MOST_RESULTS, max(class_sizes.values()) - 1))
+    count = max(1, min(_MAX_RESULTS, max(class_sizes.values()) - 1))
     results = {run.title: _first_results(run, count) for run in runs}
 
     def gain(query: str) -> float:

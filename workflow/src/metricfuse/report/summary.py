@@ -12,7 +12,7 @@ from metricfuse.io.model import Model
 from metricfuse.model.diagnostics import Diagnostics
 from metricfuse.model.tables import UNRELATED
 
-_MOST_SIZES = 12
+_MAX_SIZES = 12
 
 
 def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], report: Path) -> str:
@@ -45,6 +45,6 @@ def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], r
 
 
 def cluster_sizes(sizes: np.ndarray) -> str:
-    return ", ".join(map(str, sizes[:_MOST_SIZES])) + (
-        " and smaller" if len(sizes) > _MOST_SIZES else ""
+    return ", ".join(map(str, sizes[:_MAX_SIZES])) + (
+        " and smaller" if len(sizes) > _MAX_SIZES else ""
     )

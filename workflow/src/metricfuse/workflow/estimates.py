@@ -8,7 +8,7 @@ from metricfuse.data.view import View, ViewSet
 from metricfuse.fusion.planning import FusionPlan
 from metricfuse.model.job import FusionJob
 from metricfuse.model.run import plan_job
-from metricfuse.neighbors.approximate import MOST_CANDIDATES
+from metricfuse.neighbors.approximate import MAX_CANDIDATES
 from metricfuse.neighbors.search import is_approximated, search_cost
 from metricfuse.workflow.workload import Work, Workload
 
@@ -64,7 +64,7 @@ def _search(view: View, plan: FusionPlan) -> Work:
     if plan.engine == "exact" and is_approximated(view):
         # That was the cost with an index, which compares fewer pairs, and in float32.
         n_bytes += 2 * _n_bytes(view)
-        seconds *= 2 * max(view.n_samples / MOST_CANDIDATES, 1)
+        seconds *= 2 * max(view.n_samples / MAX_CANDIDATES, 1)
     held = _n_bytes(view) + _BYTES_PER_SAMPLE * view.n_samples
     return Work(_MEMORY_MARGIN * (held + n_bytes), seconds)
 

@@ -11,8 +11,8 @@ from metricfuse.workflow.resources import minutes
 
 # For the interpreter, its libraries and their threads.
 _BASE_MB = 1000
-_MOST_BLOCKS = 100
-_MOST_THREADS = 8
+_MAX_BLOCKS = 100
+_MAX_THREADS = 8
 _SECONDS_PER_THREAD = 10
 
 
@@ -28,7 +28,7 @@ class Work:
 
     @property
     def threads(self) -> int:
-        return min(max(math.ceil(self.core_seconds / _SECONDS_PER_THREAD), 1), _MOST_THREADS)
+        return min(max(math.ceil(self.core_seconds / _SECONDS_PER_THREAD), 1), _MAX_THREADS)
 
     @property
     def mem_mb(self) -> int:
@@ -53,7 +53,7 @@ class Workload:
         if self._search_seconds <= block_seconds:
             return {}
         return {
-            view: min(math.ceil(work.core_seconds / block_seconds), _MOST_BLOCKS)
+            view: min(math.ceil(work.core_seconds / block_seconds), _MAX_BLOCKS)
             for view, work in self.searches.items()
         }
 

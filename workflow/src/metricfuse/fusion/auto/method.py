@@ -1,4 +1,4 @@
-"""The method `auto`, from views to fused similarities. docs/auto.md explains each step."""
+"""The method `auto`, from views to fused similarities. docs/methods/auto.md explains each step."""
 
 from collections.abc import Sequence
 

@@ -13,7 +13,7 @@ from metricfuse.neighbors.walks import transitions
 # Only views whose correlation is close to 1 count as copies: 0.9 gives 0.66, and 0.5 gives 0.06.
 _COPY_POWER = 4
 # Even an exact copy shows that the IDs are right.
-_LEAST_INDEPENDENCE = 0.01
+_MIN_INDEPENDENCE = 0.01
 _PROBE_SIZE = 30
 _PROBES = 32
 _SETTLING_STEPS = 10
@@ -33,7 +33,7 @@ def judge_views(views: Sequence[Rankings], n: int, seed: int) -> tuple[np.ndarra
     shares = 1 / copying.sum(axis=1)
 
     excess = denoised.excess()
-    independence = np.maximum(1 - copying, _LEAST_INDEPENDENCE)
+    independence = np.maximum(1 - copying, _MIN_INDEPENDENCE)
     support = (np.nan_to_num(excess) * independence) @ shares
     if support.any():
         support[np.isnan(excess).all(axis=1)] = support[support > 0].mean()

@@ -10,7 +10,7 @@ from metricfuse._core.simd import kernel
 # This many rows of S gather about as much of a panel as the fastest cache holds.
 _WINDOW = 16
 # More neighbours than this would cost time and say little more about where a sample lies.
-_MOST_NEIGHBORS = 32
+_MAX_NEIGHBORS = 32
 _PLACED = -(2**30)
 
 
@@ -19,7 +19,7 @@ def shared_neighbor_order(neighbors: Sequence[np.ndarray]) -> np.ndarray:
     n = len(neighbors[0])
     # A sample as a neighbour in one view is not the same row of memory as in another.
     lists = np.hstack(
-        [view[:, :_MOST_NEIGHBORS] + number * n for number, view in enumerate(neighbors)],
+        [view[:, :_MAX_NEIGHBORS] + number * n for number, view in enumerate(neighbors)],
         dtype=np.uint32,
         casting="unsafe",
     )

@@ -24,7 +24,7 @@ EXTENSIONS = frozenset(
 # No descriptor uses finer detail, and a camera's full size would make each one slow.
 _LONGEST_SIDE = 640
 _SHORTEST_SIDE = 16
-_MOST_FEATURES = 1764  # of HOG
+_MAX_FEATURES = 1764  # of HOG
 _MAX_WORDS, _WORDS_PER_IMAGE = 8192, 32
 
 
@@ -62,7 +62,7 @@ def read_views(request: Request) -> list[Table]:
             f"ones; use {', '.join(placing)}"
         )
     paths, ids, notes = _listed(request.path)
-    limits.check_values(len(ids) * (len(names) * _MOST_FEATURES + len(pairwise) * len(ids)))
+    limits.check_values(len(ids) * (len(names) * _MAX_FEATURES + len(pairwise) * len(ids)))
     tables = []
     for name in names:
         try:

@@ -92,7 +92,7 @@ def _indexed(frame: Any) -> Any:
 def _grid(frame: Any) -> Grid:
     def rows() -> Generator[Row, None, None]:
         yield Row(1, ["id", *(f"_{n}" if str(n).isdigit() else str(n) for n in frame.columns)])
-        for line, cells in enumerate(frame.astype(object).fillna("").itertuples(), 2):
+        for line, cells in enumerate(frame.astype(object).where(frame.notna(), "").itertuples(), 2):
             yield Row(line, names_in(cells))
 
     return Grid(rows)

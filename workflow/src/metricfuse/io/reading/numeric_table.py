@@ -27,7 +27,7 @@ _DRESSED_NUMBER = re.compile(r"\W{0,3}\d|[A-Z]{3} \d")
 _LEADING_ZERO = re.compile(r"0\d+")
 _CHECK_EVERY_CELLS = 20_000_000
 # In a shorter column, whole numbers often differ by chance.
-_FEWEST_NUMERIC_IDS = 5
+_MIN_NUMERIC_IDS = 5
 
 
 def numeric_table(grid: Grid) -> Table:
@@ -110,7 +110,7 @@ def _numeric_first_column(grid: Grid, layout: Layout) -> tuple[int | None, tuple
         return as_ids
     if layout.header and set(column) == set(layout.header[1:]):
         return 0, ()
-    if len(column) < _FEWEST_NUMERIC_IDS or len(column) == layout.width:
+    if len(column) < _MIN_NUMERIC_IDS or len(column) == layout.width:
         return None, ()
     others_are_whole = all(cell.isdigit() for row in layout.body for cell in row.cells if cell)
     if _counts_rows(column) or (layout.header and not others_are_whole):

@@ -12,7 +12,7 @@ from metricfuse.data.view import Kind
 
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000
-_FEWEST_HEAD_ROWS = 20
+_MIN_HEAD_ROWS = 20
 
 
 class Row(NamedTuple):
@@ -43,7 +43,7 @@ class Grid:
             for row in rows:
                 head.append(row)
                 cells += len(row.cells)
-                is_enough = cells > _HEAD_CELLS and len(head) >= _FEWEST_HEAD_ROWS
+                is_enough = cells > _HEAD_CELLS and len(head) >= _MIN_HEAD_ROWS
                 if is_enough or len(head) == _HEAD_ROWS:
                     break
         return head

@@ -10,7 +10,7 @@ from metricfuse.projection.heat_kernel import directed_graph, nearest_neighbors
 from metricfuse.projection.lpp import lpp_directions
 from metricfuse.projection.scatter import DEFAULT_RIDGE, Scatter
 
-_MOST_ROUNDS = 60
+_MAX_ROUNDS = 60
 _DIRECT_LIMIT = 300
 # On points of unit size, a smaller penalty means that all candidates tie.
 _SMALLEST_PENALTY = 1e-12
@@ -36,7 +36,7 @@ def adaptive_graph(
 
     graph, pull = best_graph(distances), penalty
     is_overcut = False
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         # With too many components the embedding is ambiguous, so the last one stays.
         if not is_overcut:
             apart = _squared_distances(smoothest_vectors(graph, n_clusters), candidates)

@@ -22,7 +22,7 @@ from metricfuse.neighbors.locality import local_order
 _SHORT_WALK, _SHORT_MOVES = 3, 1.6
 _N_PROBES = 1024
 # Wider rows would outweigh the drawn pairs, and spectral clusters would drift.
-_FEWEST_KEPT = 80
+_MIN_KEPT = 80
 # For each entry that a row keeps: those of a step between, those weighed, and pairs drawn.
 _INNER, _CANDIDATES, _DRAWS = 1.2, 1.58, 1.25
 # The allocator does not hand back all that is freed.
@@ -31,7 +31,7 @@ _SLACK = 1.2
 
 def kept_width(n_neighbors: int, n_ranked: int = 0) -> int:
     """The `width` at which every sample has its `n_ranked` nearest in their order."""
-    return 1 + max(_FEWEST_KEPT, 2 * n_neighbors, n_ranked)
+    return 1 + max(_MIN_KEPT, 2 * n_neighbors, n_ranked)
 
 
 def bytes_needed(views: ViewSet, n_neighbors: int = 20, n_iter: int = 20, top: int = 0) -> float:

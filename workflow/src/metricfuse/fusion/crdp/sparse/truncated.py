@@ -21,7 +21,7 @@ from metricfuse.neighbors.sparse_rows import (
 # Equation 7 is averaged over about this many rows.
 _COMPARED_ROWS = 4096
 # A sample that is in every list would make the time quadratic.
-_MOST_LISTING_PER_NEIGHBOR = 25
+_MAX_LISTING_PER_NEIGHBOR = 25
 
 
 def first_terms(matrices: KernelMatrices, last: int, width: int, inner_width: int) -> Rows:
@@ -60,7 +60,7 @@ class _Steps:
 
     def __init__(self, matrices: KernelMatrices, width: int) -> None:
         self.matrices = matrices
-        most = max(_MOST_LISTING_PER_NEIGHBOR * matrices.neighbors.shape[2], width)
+        most = max(_MAX_LISTING_PER_NEIGHBOR * matrices.neighbors.shape[2], width)
         transposes = thread_map(
             lambda view: transposed(matrices.matrix(view), most), range(matrices.n_views)
         )
