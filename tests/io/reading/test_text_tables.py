@@ -36,7 +36,7 @@ SAME = {
     "empty corner": CLEAN.removeprefix("id"),
     "row numbers": ",id,x,y,z\n0,a,1.5,-2,30\n1,b,0.25,4,1000\n2,c,7,8.125,9\n",
     "IDs last": "x,y,z,id\n1.5,-2,30,a\n0.25,4,1000,b\n7,8.125,9,c\n",
-    "remarks": "id,x,sex,y,z\na,1.5,f,-2,30\nb,0.25,m,4,1000\nc,7,f,8.125,9\n",
+    "remarks": "id,x,note,y,z\na,1.5,f,-2,30\nb,0.25,m,4,1000\nc,7,f,8.125,9\n",
     "labels": "id,x,y,z,class\na,1.5,-2,30,0\nb,0.25,4,1000,1\nc,7,8.125,9,1\n",
     "typeset minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "full-width digits": CLEAN.replace("1.5", "\uff11\uff0e\uff15"),
@@ -84,7 +84,7 @@ def test_an_unclear_table_is_refused_with_its_cause(form, write):
 
 @pytest.mark.parametrize(
     ("form", "note"),
-    [("short header of R", "one cell short"), ("title", "skipped"), ("remarks", "'sex'")],
+    [("short header of R", "one cell short"), ("title", "skipped"), ("remarks", "'note'")],
 )
 def test_notes_say_what_was_assumed(form, note, write):
     assert note in " ".join(read_views([write(SAME[form])])[0].notes)

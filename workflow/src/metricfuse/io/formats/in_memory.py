@@ -7,7 +7,7 @@ import numpy as np
 
 from metricfuse._core.arrays import as_matrix
 from metricfuse._core.errors import InputError
-from metricfuse.data.ids import examples, tidy
+from metricfuse.data.ids import tidy
 from metricfuse.io.reading.cells import as_text, heads_ids, heads_known_classes
 from metricfuse.io.reading.neighbors import holds_lists
 from metricfuse.io.reading.table import Grid, Labels, Row, Table
@@ -53,15 +53,14 @@ def read_views(data: Any, as_lists: bool) -> list[Grid | Table]:
         return [_grid(frame)]
     columns = np.array(names_in(frame.columns))
     is_numeric &= [not heads_known_classes(name) for name in columns]
-    if not is_numeric.any():
-        raise InputError("it has no column of numbers")
-    left_out = columns[~is_numeric].tolist()
-    notes = (f"Columns of text or labels were left out: {examples(left_out, 10)}.",)
-    matrix = as_matrix(frame.loc[:, is_numeric].to_numpy(float, na_value=np.nan))
+    texts = {str(columns[p]): texts_in(frame.iloc[:, p]) for p in np.flatnonzero(~is_numeric)}
+    matrix = frame.loc[:, is_numeric].to_numpy(float, na_value=np.nan)
     names = names_in(frame.index), columns[is_numeric].tolist()
-    return [
-        Table(matrix, *names, None, notes if left_out else (), corner=str(frame.index.name or ""))
-    ]
+    return [Table(matrix, *names, corner=str(frame.index.name or ""), texts=texts)]
+
+
+def texts_in(column: Any) -> list[str]:
+    return ["" if gap else tidy(as_text(x)) for x, gap in zip(column, column.isna(), strict=True)]
 
 
 def read_labels(data: Any) -> Labels:

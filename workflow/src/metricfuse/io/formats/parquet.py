@@ -48,11 +48,11 @@ def read_views(request: Request) -> list[Grid | Table]:
     words = [name for name in others if name not in numeric]
     if any(is_number(as_text(table[name][0].as_py())) for name in words if not heads_labels(name)):
         return [grid]  # Numbers that were saved as text.
-    if not numeric:
-        raise InputError("it has no column of numbers")
-    matrix = np.column_stack([table[n].cast("float64", safe=False).to_numpy() for n in numeric])
+    texts = {name: [as_text(value) for value in table[name].to_pylist()] for name in words}
+    columns = [table[name].cast("float64", safe=False).to_numpy() for name in numeric]
+    matrix = np.column_stack([np.empty((table.num_rows, 0)), *columns])
     corner = "" if id_name is None or id_name.startswith("__") else id_name
-    return [Table(matrix, ids, numeric, key, _left_out(words), corner=corner)]
+    return [Table(matrix, ids, numeric, key, corner=corner, texts=texts)]
 
 
 def read_labels(request: Request, ids: Sequence[str]) -> Labels:

@@ -31,6 +31,18 @@ _LABEL_HEADING = re.compile(
     r"groups?|subtypes?|(cell[ _]?)?types?|category",
     re.I,
 )
+_ANNOTATION_HEADING = re.compile(
+    r"chr|chrom(osome)?|strand|description|(gene[ _.]?)?biotype|remarks?|comments?|notes?", re.I
+)
+
+
+def is_gap(cell: str) -> bool:
+    """Among words, "none" is a category, such as no treatment."""
+    return is_missing(cell) and cell.lower() != "none"
+
+
+def heads_annotation(heading: str) -> bool:
+    return bool(_ANNOTATION_HEADING.fullmatch(heading))
 
 
 def is_missing(cell: str) -> bool:

@@ -40,8 +40,12 @@ def find_layout(head: list[Row]) -> Layout:
         if not _mostly_text([row.cells[place] for row in later if place < len(row.cells)])
     ]
     if not any(is_number(cell) for row in later for cell in row.cells):
-        problem = "no data below its header" if len(head) == 1 else "no column of numbers"
-        raise NoNumbersError(f"the table has {problem}")
+        start = next((place for place, row in enumerate(head) if _is_wide(row, width)), 0)
+        if start + 1 == len(head):
+            raise NoNumbersError("the table has no data below its header")
+        header = head[start].cells[:width]
+        header = [""] * (width - len(header)) + header
+        return Layout(header, head[start + 1 :], width, skipped_lines(head[:start]))
 
     start = _first_line_of_table(head, width, numeric)
     notes = skipped_lines(head[:start])

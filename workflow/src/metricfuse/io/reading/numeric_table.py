@@ -4,13 +4,13 @@ import re
 from array import array
 from collections.abc import Sequence
 from contextlib import suppress
-from operator import itemgetter
 
 import numpy as np
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
-from metricfuse.data.ids import examples, shown, tidy
+from metricfuse.data.ids import shown, tidy
+from metricfuse.io.reading.categories import DATE
 from metricfuse.io.reading.cells import (
     heads_ids,
     heads_known_classes,
@@ -37,12 +37,16 @@ def numeric_table(grid: Grid) -> Table:
     id_place, notes = _id_column(grid, layout)
     others = [place for place in range(layout.width) if place != id_place]
     words = [place for place in others if _is_annotation(layout, place)]
-    if words:
-        names = [header[place] if header else str(place + 1) for place in words]
-        notes += (f"Columns of text or labels were left out: {examples(names, 10)}.",)
+    body = [row.cells for row in grid.rows() if row.line >= layout.body[0].line] if words else []
+    texts = {
+        tidy(header[place]) if header else str(place + 1): [
+            tidy(cells[place]) if place < len(cells) else "" for cells in body
+        ]
+        for place in words
+    }
     left_out = {*words, *_row_number_column(layout, id_place), *_spacer_columns(layout)}
     places = [place for place in others if place not in left_out]
-    if not places:
+    if not places and not words:
         raise NoNumbersError("the table has no column of numbers")
 
     first_cells = (
@@ -63,6 +67,7 @@ def numeric_table(grid: Grid) -> Table:
         notes=(*grid.notes, *layout.notes, *notes),
         corner=header[id_place] if header and id_place is not None else "",
         short_line=short_line,
+        texts=texts,
     )
 
 
@@ -133,7 +138,8 @@ def _counts_rows(cells: Sequence[str]) -> bool:
 def _is_dressed(cells: Sequence[str]) -> bool:
     """Whether these are numbers with a unit, a currency or grouped digits."""
     given = [cell for cell in cells if not is_missing(cell)]
-    return 2 * sum(bool(_DRESSED_NUMBER.match(cell)) for cell in given) > len(given)
+    dressed = [cell for cell in given if _DRESSED_NUMBER.match(cell) and not DATE.fullmatch(cell)]
+    return 2 * len(dressed) > len(given)
 
 
 def _is_annotation(layout: Layout, place: int) -> bool:
@@ -141,7 +147,8 @@ def _is_annotation(layout: Layout, place: int) -> bool:
     if layout.header and heads_known_classes(layout.header[place]):
         return True
     cells = [cell for cell in layout.column(place) if not is_missing(cell)]
-    return bool(cells) and all(map(is_text, cells)) and not _is_dressed(cells)
+    worded = [cell for cell in cells if is_text(cell) or cell.isalpha()]
+    return any(map(is_text, cells)) and worded == cells and not _is_dressed(cells)
 
 
 def _row_number_column(layout: Layout, id_place: int | None) -> list[int]:
@@ -160,7 +167,7 @@ def _read_body(
 ) -> tuple[np.ndarray, list[str] | None, int | None]:
     values, ids = array("d"), []
     width, short_line, checked = layout.width, None, 0
-    pick = itemgetter(*places, places[0])  # With a single index it would not give a tuple.
+    n_rows = 0
     last = layout.body[0]
     for row in grid.rows():
         if row.line < layout.body[0].line:
@@ -176,13 +183,13 @@ def _read_body(
             row = Row(row.line, row.cells + [""] * (width - len(row.cells)))
         if id_place is not None:
             ids.append(row.cells[id_place])
-        values.extend(_numbers(row, pick(row.cells)[:-1], places, layout, decimal_comma))
+        values.extend(_numbers(row, [row.cells[p] for p in places], places, layout, decimal_comma))
         if len(values) > checked + _CHECK_EVERY_CELLS:  # A gzipped file hides its size.
             limits.check_values(checked := len(values))
-        last = row
+        last, n_rows = row, n_rows + 1
     if ids:
         refuse_summary_row(last.line, ids[-1])
-    return np.frombuffer(values).reshape(-1, len(places)), ids or None, short_line
+    return np.frombuffer(values).reshape(n_rows, len(places)), ids or None, short_line
 
 
 def _numbers(

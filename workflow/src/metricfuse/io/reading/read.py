@@ -188,8 +188,10 @@ def _with_matching_image_names(tables: list[Table]) -> list[Table]:
 
 
 def _view(found: _Found) -> View:
-    table = found.table
-    kind = table.kind or "features"
+    kind = found.table.kind or "features"
+    table = found.table.with_categories() if kind == "features" else found.table.without_texts()
+    if not table.matrix.shape[1]:
+        raise InputError("the table has no column of numbers or categories")
     n, width = table.matrix.shape
     limits.check_shape(n, width)
     ids = checked_ids(table.row_names) if table.row_names else numbered(n)
@@ -208,6 +210,7 @@ def _view(found: _Found) -> View:
         has_ids=bool(table.row_names),
         matrix=matrix,
         columns=table.column_names if kind == "features" or found.is_query else None,
+        levels=table.levels,
         input=found.input,
         key=found.key,
         notes=notes,

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from metricfuse._core.arrays import Matrix
+from metricfuse.data.ids import examples
 from metricfuse.data.view import Kind
+from metricfuse.io.reading.categories import coded, holds_categories
 
 _HEAD_ROWS = 200
 _HEAD_CELLS = 100_000
@@ -61,13 +65,34 @@ class Table:
     oriented: bool = False  # True if the samples are known to be in rows
     short_line: int | None = None  # the first line that ends early, as those of a triangle do
     images: list[Path] | None = None
+    texts: dict[str, list[str]] = field(default_factory=dict)  # columns beside the matrix
+    levels: dict[int, list[str]] = field(default_factory=dict)  # as those of a View
+
+    def with_categories(self) -> Self:
+        """The columns of categories join the matrix as codes, and other text is left out."""
+        texts = self.texts
+        codes = {name: coded(texts[name]) for name in texts if holds_categories(name, texts[name])}
+        table = replace(self, texts={name: texts[name] for name in texts if name not in codes})
+        if not codes:
+            return table.without_texts()
+        width = self.matrix.shape[1]
+        return replace(
+            table.without_texts().noting(f"Columns of categories: {examples(codes, 10)}."),
+            matrix=np.column_stack([self.matrix, *(values for values, _ in codes.values())]),
+            column_names=None if self.column_names is None else [*self.column_names, *codes],
+            levels={width + place: own for place, (_, own) in enumerate(codes.values())},
+        )
+
+    def without_texts(self) -> Self:
+        note = f"Columns of text or labels were left out: {examples(self.texts, 10)}."
+        return replace(self.noting(note), texts={}) if self.texts else self
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))
 
     def transposed(self, why: str) -> Self:
         return replace(
-            self.noting(f"Samples were read from the columns, {why}."),
+            self.without_texts().noting(f"Samples were read from the columns, {why}."),
             matrix=self.matrix.T,
             row_names=self.column_names,
             column_names=self.row_names,
