@@ -47,6 +47,7 @@ class View:
     source: str = ""  # FILE or FILE:KEY, which selects this view alone
     input: int = 0  # the place of that file among the inputs
     key: str | None = None  # the sheet, array or descriptor within it
+    samples_in: str | None = None  # the side of that file, if names or an option decided it
     table: int = 0  # views that differ only in their metric share this number
     images: list[Path] | None = None
     descriptor: str | None = None  # what made the matrix from `images`

@@ -12,7 +12,7 @@ from metricfuse.io import store
 
 _FACTS = ("name", "table", "key", "kind", "has_ids", "metric")
 # Only jobs need these. They name paths, which a saved model must not give away.
-_ORIGINS = ("source", "notes", "descriptor", "columns")
+_ORIGINS = ("source", "notes", "descriptor", "columns", "samples_in")
 
 
 def view_facts(view: View) -> dict[str, Any]:
