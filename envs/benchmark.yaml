@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python =3.12
+  - charset-normalizer >=3.3
   - faiss-cpu >=1.9
   - h5py >=3.11
   - jinja2 >=3.1
@@ -17,6 +18,7 @@ dependencies:
   - platformdirs >=4.2
   - pooch >=1.8
   - psutil >=5.9
+  - pyarrow >=17
   - py-opencv >=4.10 headless*
   - pynndescent >=0.5.13
   - pyyaml >=6
@@ -25,6 +27,7 @@ dependencies:
   - scikit-learn >=1.6
   - scipy >=1.14
   - threadpoolctl >=3.5
+  - tifffile >=2024.5
   - tqdm >=4.66
   - pip
   - pip:

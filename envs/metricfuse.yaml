@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python =3.12
   - anndata >=0.11
+  - charset-normalizer >=3.3
   - faiss-cpu >=1.9
   - h5py >=3.11
   - jinja2 >=3.1
@@ -22,9 +23,11 @@ dependencies:
   - pyarrow >=17
   - py-opencv >=4.10 headless*
   - pyyaml >=6
+  - rdata >=1.0
   - requests >=2.31
   - scikit-image >=0.24
   - scikit-learn >=1.6
   - scipy >=1.14
   - threadpoolctl >=3.5
+  - tifffile >=2024.5
   - tqdm >=4.66

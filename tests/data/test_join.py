@@ -8,7 +8,8 @@ from scipy.spatial.distance import cdist
 from metricfuse._core.errors import InputError
 from metricfuse.data.join import join_views
 from metricfuse.features.preparation import fit_preparation
-from metricfuse.io.reading.read import read_labels, read_views
+from metricfuse.io.reading.read import read_columns, read_labels, read_views
+from metricfuse.io.reading.sources import InMemory
 
 
 @pytest.fixture
@@ -148,3 +149,31 @@ def test_classes_spelt_in_two_ways_are_reported(write):
 def test_faulty_labels(text, cause, write):
     with pytest.raises(InputError, match=cause):
         read_labels(write(text), ["a", "b"])
+
+
+def test_labels_after_a_colon(write):
+    source = write("a.jpg:1\nb.jpg:0\n")
+    assert (
+        read_labels(source, ["b.jpg", "a.jpg"])[0]
+        == read_labels(source, ["2", "1"])[0]
+        == ["0", "1"]
+    )
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx", "parquet", "frame", "indexed frame"])
+def test_columns_that_describe_samples(form, tmp_path):
+    table = pd.DataFrame({"age": [50, None, 61.5], "id": [7, 8, 9], "drug": ["none", "a", None]})
+    if "frame" in form:
+        source = InMemory("table", table if form == "frame" else table.set_index("id"))
+    else:
+        source = str(tmp_path / f"table.{form}")
+        getattr(table, f"to_{form.replace('xlsx', 'excel')}")(source)
+        assert list(read_columns(f"{source}:drug", ["7"])[0]) == ["drug"]
+    columns, _ = read_columns(source, ["9", "8", "1"])
+    assert columns == {"age": ["61.5", None, None], "drug": [None, "a", None]}
+    assert read_columns(source, ["7"])[0]["drug"] == ["none"]
+
+
+def test_columns_without_ids_follow_samples_without_ids(write):
+    columns, _ = read_columns(write("batch,sex\n1,f\n1,m\n2,f\n"), ["3", "1", "2"])
+    assert columns == {"batch": ["2", "1", "1"], "sex": ["f", "f", "m"]}

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow.parquet
 import pytest
 from scipy import sparse
 from scipy.io import savemat
@@ -15,7 +16,7 @@ from metricfuse._core.errors import InputError
 from metricfuse.data.join import join_views
 from metricfuse.features.preparation import fit_preparation
 from metricfuse.io import store
-from metricfuse.io.reading.read import read_labels, read_views
+from metricfuse.io.reading.read import read_columns, read_labels, read_views
 
 LABELS = list("abc") * 4
 NUMBERED = [str(number) for number in range(1, 13)]
@@ -61,7 +62,6 @@ def test_a_sheet_keeps_the_ids_it_shows_and_its_empty_cells(tmp_path):
 
 @pytest.mark.parametrize("form", ["index", "column", "text", "labelled"])
 def test_parquet_columns(form, frame, tmp_path):
-    pytest.importorskip("pyarrow")
     saved = {
         "index": frame,
         "column": frame.rename_axis("tumour").reset_index(),
@@ -74,8 +74,42 @@ def test_parquet_columns(form, frame, tmp_path):
     assert view.columns == list(frame.columns)
 
 
+@pytest.mark.parametrize("form", ["sliced", "filtered", "doubles", "stale", "folder", "feather"])
+def test_a_named_column_gives_the_ids_of_parquet(form, frame, tmp_path):
+    path = tmp_path / ("x.feather" if form == "feather" else "x.parquet")
+    frame = frame.set_axis(range(700, 712))
+    table = frame.rename_axis("id").reset_index()
+    if form == "stale":
+        stored = pyarrow.Table.from_pandas(table.assign(old=list("abcdefghijkl")).set_index("old"))
+        pyarrow.parquet.write_table(stored.drop_columns("old").slice(1), path)
+    elif form == "folder":
+        path.mkdir()
+        table[1:6].to_parquet(path / "part-0.parquet")
+        table[6:].to_parquet(path / "part-1.parquet")
+    elif form == "feather":
+        table[1:].to_feather(path)
+    elif form == "doubles":
+        table[1:].astype(float).to_parquet(path, index=False)
+    else:
+        (table[1:] if form == "sliced" else table.iloc[[*range(1, 12)]]).to_parquet(path)
+    assert_holds(read_views([str(path)])[0], frame[1:].rename(str))
+
+
+def test_formulas_without_values_are_named_and_merged_cells_filled(tmp_path):
+    workbook, path = openpyxl.Workbook(), str(tmp_path / "x.xlsx")
+    for row in (["Study"], ["id", "x", "class"], ["a", 1, "ill"], ["b", 2], ["c", 3, "well"]):
+        workbook.active.append(row)
+    workbook.active.merge_cells("A1:C1")
+    workbook.active.merge_cells("C3:C4")
+    workbook.save(path)
+    assert read_labels(f"{path}:class", list("abc"))[0] == ["ill", "ill", "well"]
+    workbook.active["B4"] = "=B3*2"
+    workbook.save(path)
+    with pytest.raises(InputError, match="formula in B4 has no stored value"):
+        read_views([path])
+
+
 def test_parquet_vectors_lists_and_labels(frame, tmp_path):
-    pytest.importorskip("pyarrow")
     path, ids = str(tmp_path / "x.parquet"), list(frame.index)
     vectors = frame.to_numpy().tolist()
     columns = {"id": ids, "text": vectors, "image": [None, *vectors[1:]], "label": LABELS}
@@ -87,7 +121,7 @@ def test_parquet_vectors_lists_and_labels(frame, tmp_path):
     assert read_views([f"{path}:near"])[0].matrix.ravel().tolist() == [11, *range(11)]
 
 
-@pytest.mark.parametrize(("name", "module"), [("x.parquet", "pyarrow"), ("x.h5ad", "anndata.io")])
+@pytest.mark.parametrize(("name", "module"), [("x.rds", "rdata"), ("x.h5ad", "anndata.io")])
 def test_a_missing_extra_says_what_to_install(name, module, write, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=r"pip install 'metricfuse\[formats\]'"):
@@ -160,7 +194,10 @@ def test_a_huge_array_is_refused_before_it_is_loaded(tmp_path):
         read_views([str(tmp_path / "huge.npy")])
 
 
-@pytest.mark.parametrize("extension", ["xlsx", "parquet", "npy", "npz", "mat", "h5ad", "csv.gz"])
+@pytest.mark.parametrize(
+    "extension",
+    ["xlsx", "parquet", "npy", "npz", "mat", "h5ad", "h5", "rds", "qza", "mtx", "csv.gz"],
+)
 def test_a_damaged_file_is_named(extension, write):
     source = write(bytes(range(256)), f"broken.{extension}")
     with pytest.raises(InputError, match=f"broken.{extension}: "):
@@ -183,6 +220,35 @@ def test_a_struct_with_ids_and_labels(frame, tmp_path):
     savemat(path, {"s": {"fea": frame.to_numpy(), "ids": cell(*frame.index), "gnd": [1.0, 2] * 6}})
     assert_holds(read_views([path])[0], frame)
     assert read_labels(path, list(frame.index))[0] == ["1", "2"] * 6
+
+
+def test_odd_parts_do_not_spoil_a_matlab_file(frame, tmp_path):
+    path = tmp_path / "x.mat"
+    savemat(path, {"options": {}, "X": frame.to_numpy()})
+    path.write_bytes(path.read_bytes() + bytes(range(40, 80)))
+    for source in (str(path), f"{path}:X"):
+        assert_holds(read_views([source])[0], frame.set_axis(NUMBERED))
+
+
+def test_a_stack_of_images_along_the_last_axis(tmp_path):
+    stack = np.random.default_rng(0).random((4, 5, 12))
+    savemat(tmp_path / "x.mat", {"X": stack, "y": np.arange(12) % 2})
+    np.save(tmp_path / "x.npy", stack)
+    sources = [str(tmp_path / "x.mat"), str(tmp_path / "x.npy")]
+    for view in read_views(sources, samples_in=[None, "columns"]):
+        np.testing.assert_array_equal(view.matrix, stack.reshape(20, 12).T)
+
+
+def test_hdf5_with_accents_and_columns(tmp_path):
+    path, ids = str(tmp_path / "x.h5"), ["Müller", "Søren", "Éva"]
+    with h5py.File(path, "w") as file:
+        file["X"], file["ids"] = np.eye(3, 2), np.array([name.encode() for name in ids])
+        file["time"], file["event"] = [5, 6, 7], [1, 0, 1]
+    assert read_views([path])[0].ids == ids
+    assert read_columns(f"{path}:time,event", ids[::-1])[0] == {
+        "time": list("765"),
+        "event": list("101"),
+    }
 
 
 def test_matlab_version_7_3(frame, tmp_path):

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import kneighbors_graph
 
 from metricfuse._core.errors import InputError
 from metricfuse.io.reading.read import read_views
@@ -28,6 +30,24 @@ SAVED = {
     "header mangled by R": lambda d: d.rename(columns=lambda s: s.replace("-", ".")).to_csv(),
     "short header": lambda d: d.to_csv(index_label=False),
     "header alone": lambda d: d.to_csv(index=False),
+    "empty ID column": lambda d: d.set_axis([""] * 12).to_csv(index_label="id"),
+    "a column of groups": lambda d: d.assign(site=["x", "y"] * 6).to_csv(),
+    "numbered rows": lambda d: d.reset_index(drop=True).to_csv(),
+    "pairs and more": lambda d: d.stack().to_frame().assign(p=0.5).to_csv(header=False),
+    "pairs": lambda d: d.stack().to_csv(header=False),
+    "pairs in one direction": lambda d: (
+        d.mask(LOWER).stack().dropna().to_csv(sep=" ", header=False)
+    ),
+    "headed pairs": lambda d: d.stack().rename("distance").to_csv(index_label=["source", "target"]),
+    "PHYLIP": lambda d: "  12\n" + d.to_csv(sep=" ", header=False),
+    "PHYLIP triangle": lambda d: "12\n" + d.where(LOWER & (d > 0)).to_csv(sep="\t", header=False),
+    "PHYLIP wrapped": lambda d: (
+        "12\n"
+        + "".join(
+            f"{s:10}{' '.join(map(str, row[:7]))}\n {' '.join(map(str, row[7:]))}\n"
+            for s, row in d.iterrows()
+        )
+    ),
     "row names alone": lambda d: d.to_csv(header=False),
 }
 
@@ -41,7 +61,9 @@ def test_distances_are_recognised_aligned_and_completed(form, kind, distances, w
     np.testing.assert_array_equal(view.matrix, distances)
 
 
-@pytest.mark.parametrize("ids", [range(12), range(1, 13), range(990, 870, -10)])
+@pytest.mark.parametrize(
+    "ids", [range(12), range(1, 13), range(990, 870, -10), [f"10317.{i:04}0" for i in range(12)]]
+)
 def test_distances_with_numeric_ids(ids, distances, write):
     table = distances.set_axis(ids).set_axis(ids, axis=1)
     for text in (table.to_csv(), table.to_csv(index_label="id"), table.to_csv(index_label=False)):
@@ -76,6 +98,78 @@ def test_a_graph_with_a_zero_diagonal_needs_its_kind(distances, write):
     with pytest.raises(InputError, match="give its kind"):
         read_views([source])
     assert "diagonal is zero" in read_views([source], kinds=["similarity"])[0].notes[0]
+
+
+@pytest.fixture
+def points():
+    random = np.random.default_rng(0)
+    return random.normal(size=(60, 6)) + 2 * random.normal(size=(3, 6))[np.arange(60) % 3]
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "cosine", "braycurtis", "hamming"])
+def test_a_zero_diagonal_does_not_make_similarities_distances(metric, points, tmp_path):
+    points = points > 0 if metric == "hamming" else points + 6 * (metric == "braycurtis")
+    apart, file = cdist(points, points, metric), tmp_path / "square.npy"
+    np.save(file, apart)
+    assert read_views([str(file)])[0].kind == "distance"
+    for near in (np.exp(-4 * apart / apart.mean()), 1 - apart / apart.max() / 3, 1 / (1 + apart)):
+        np.save(file, near * (1 - np.eye(60)))
+        with pytest.raises(InputError, match=r"like similarities.*--kind"):
+            read_views([str(file)])
+        assert read_views([str(file)], kinds=["similarity"])[0].kind == "similarity"
+        with pytest.warns(UserWarning, match="behaves like similarities"):
+            read_views([str(file)], kinds=["distance"])
+
+
+def test_distances_that_are_mostly_zero(tmp_path):
+    group = np.repeat([0.0, 1, 2], [24, 3, 3])
+    np.save(tmp_path / "d.npy", np.abs(group - group[:, None]))
+    assert read_views([str(tmp_path / "d.npy")])[0].kind == "distance"
+
+
+def test_distances_that_are_partly_given_become_lists(points, tmp_path, write):
+    graph, ids = kneighbors_graph(points, 5, mode="distance"), [f"p{i}" for i in range(60)]
+    nearest = np.argsort(cdist(points, points))[:, 1:6]
+    sparse.save_npz(tmp_path / "graph.npz", graph)
+    with pytest.raises(InputError, match=r"it is a graph.*--kind"):
+        read_views([str(tmp_path / "graph.npz")])
+    table = pd.DataFrame(graph.toarray(), ids, ids).replace(0, np.inf)
+    pairs = table.stack().rename("distance").rename_axis(["source", "target"])
+    for source, kind in [
+        (str(tmp_path / "graph.npz"), "distance"),
+        (write(table.to_csv(), "infinite.csv"), None),
+        (write(pairs[pairs < np.inf].to_csv(), "pairs.csv"), None),
+        (write(pairs[pairs < np.inf].to_csv(), "pairs.csv"), "neighbors"),
+    ]:
+        (view,) = read_views([source], kinds=[kind])
+        rows = np.array([ids.index(s) for s in view.ids] if view.has_ids else range(60))
+        np.testing.assert_array_equal(rows[view.matrix], nearest[rows])
+
+
+def test_a_square_table_of_features_stays_one(tmp_path):
+    half = np.arange(40) < 20
+    blocks = 3 * (half == half[:, None]) + np.random.default_rng(0).poisson(1, (40, 40))
+    np.save(tmp_path / "x.npy", blocks)
+    assert read_views([str(tmp_path / "x.npy")])[0].kind == "features"
+
+
+def test_whole_rankings_and_lists_without_the_sample_itself(points, tmp_path):
+    order = np.argsort(cdist(points, points))
+    for lists, length in ((order, 59), (order + 1, 59), (order[:, 1:9], 8)):
+        np.savetxt(tmp_path / "ranks.txt", lists, fmt="%d")
+        (view,) = read_views([str(tmp_path / "ranks.txt")])
+        np.testing.assert_array_equal(view.matrix, order[:, 1 : 1 + length])
+
+
+def test_strict_phylip_names_may_touch_the_values(write):
+    (view,) = read_views([write("3\nH sapiens 0 1 2\nchimpanzee1 0 3\ndog       2 3 0\n", "a.phy")])
+    assert (view.ids, view.matrix[1].tolist()) == (["H sapiens", "chimpanzee", "dog"], [1, 0, 3])
+
+
+def test_a_trec_run_is_told_apart(write):
+    run = "".join(f"q{q} Q0 d{d} {d} {1 / d} bm25\n" for q in (1, 2) for d in (1, 2, 3))
+    with pytest.raises(InputError, match="TREC run, whose queries are not samples"):
+        read_views([write(run, "run.txt")])
 
 
 def test_negative_correlations_count_as_zero(frame, write):

@@ -1,6 +1,7 @@
 """Feature tables as people, spreadsheets, pandas and R save them."""
 
 import gzip
+import lzma
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import pytest
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError
+from metricfuse.io.formats import text
+from metricfuse.io.reading import read
 from metricfuse.io.reading.read import read_views
 
 CLEAN = "id,x,y,z\na,1.5,-2,30\nb,0.25,4,1e3\nc,7,8.125,9\n"
@@ -22,6 +25,16 @@ SAME = {
     "decimal commas": SEMICOLONS.replace(".", ","),
     "quoted decimal commas": 'id,x,y,z\na,"1,5",-2,30\nb,"0,25",4,1000\nc,7,"8,125",9\n',
     "byte-order mark": "\ufeff" + CLEAN,
+    "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows text": ("Größe in µm\n" + CLEAN).encode("cp1252"),
+    "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.split()),
+    "comments": "# made by x, y, z, w\n#1,1,1,1\n" + CLEAN + "# the end\n",
+    "header as a comment": "# Constructed from biom file\n#" + CLEAN,
+    "second header of one word": CLEAN.replace("z\n", "z\nunit,count,count,count\n"),
+    "QIIME types": CLEAN.replace("z\n", "z\n#q2:types,numeric,numeric,numeric\n"),
+    "row numbers with gaps": ",id,x,y,z\n2,a,1.5,-2,30\n5,b,0.25,4,1000\n9,c,7,8.125,9\n",
+    "row numbers twice": "...1,X,id,x,y,z\n0,1,a,1.5,-2,30\n1,2,b,0.25,4,1e3\n2,4,c,7,8.125,9\n",
+    "unheaded IDs last": "x,y,z,\n1.5,-2,30,a\n0.25,4,1000,b\n7,8.125,9,c\n",
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "blank rows": "\n" + CLEAN.replace("\n", "\n \n") + ",,,\n",
@@ -43,8 +56,7 @@ SAME = {
 }
 
 REFUSED = {
-    "Unicode text": (CLEAN.encode("utf-16"), "not UTF-8.*Unicode Text"),
-    "Windows text": (CLEAN.replace("a", "é").encode("cp1252"), "not UTF-8"),
+    "binary": (bytes(range(256)), "not text"),
     "empty": ("", "empty"),
     "header alone": ("id,x,y\n", "no data below"),
     "word": (CLEAN.replace("0.25", "low"), "line 3, column 'x': 'low'"),
@@ -62,6 +74,7 @@ REFUSED = {
     "totals": (CLEAN + "Total,8.75,10.125,1039\n", "line 5.*totals"),
     "open quote": (CLEAN.replace("b,", '"b,'), "line 3.*quotation mark"),
     "repeated ID": (CLEAN.replace("c,", "a,"), "repeat: 'a'"),
+    "repeated ID after row numbers": (",id,x\n1,a,1.5\n2,b,2\n3,a,3\n", "repeat: 'a'"),
     "no ID": (CLEAN.replace("b,", ","), "after 'a' has no ID"),
     "line break in an ID": (CLEAN.replace("b,", '"b\nb",'), "line break"),
 }
@@ -94,6 +107,7 @@ def test_gzipped_text(write):
     packed = gzip.compress(SAME["tabs"].encode())
     (view,) = read_views([write(packed, "RNA.TSV.GZ")])
     assert (view.name, view.matrix.tolist()) == ("RNA", VALUES)
+    assert read_views([write(lzma.compress(CLEAN.encode()), "x.csv.xz")])[0].ids == list("abc")
     with pytest.raises(InputError, match="cannot be read"):
         read_views([write(packed[:-12], "cut.csv.gz")])
 
@@ -145,6 +159,27 @@ def test_a_fault_far_down_a_long_file_is_named(write):
         read_views([write("id,x,y\n" + "\n".join(rows))])
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_accents_survive_each_encoding_of_excel(encoding, write):
+    content = "id,µg/l,°C\nMüller,1.5,2\nSøren,3,4\n".encode(encoding)
+    (view,) = read_views([write(content)])
+    assert (view.ids, view.columns) == (["Müller", "Søren"], ["µg/l", "°C"])
+
+
+def test_a_file_read_in_pieces_is_whole_and_reports_progress(write, monkeypatch):
+    monkeypatch.setattr(text, "_CHUNK_CHARACTERS", 500)
+    monkeypatch.setattr(read, "_SECONDS_BETWEEN_REPORTS", 0)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(900, 3)), columns=list("xyz"))
+    table = table.mask(table > 2).rename(lambda row: f"s{row}").rename_axis("id")
+    table["note"] = np.where(np.arange(900) % 50, "plain", 'two\nlines, "quoted"')
+    table["late"] = [None] * 800 + ["left", "right"] * 50
+    reports = []
+    (view,) = read_views([write(table.to_csv(na_rep="NA"))], progress=reports.append)
+    assert (view.ids, view.levels) == (list(table.index), {3: ["left", "right"]})
+    np.testing.assert_array_equal(view.matrix[:, :3], table[list("xyz")])
+    assert reports[0].endswith("%")
+
+
 def test_view_names_are_unique_and_safe(write):
     sources = [write(CLEAN, name) for name in ("a/x.csv", "b/X.csv", "<b>=1 (copy).csv")]
     assert [view.name for view in read_views(sources)] == ["x", "X_2", "b_1_copy"]
@@ -153,8 +188,8 @@ def test_view_names_are_unique_and_safe(write):
 def test_bad_sources_and_options_are_named(write):
     with pytest.raises(InputError, match=r"absent\.csv: there is no such file"):
         read_views(["absent.csv"])
-    with pytest.raises(InputError, match="no part 'x'"):
-        read_views([write(CLEAN) + ":x"])
+    with pytest.raises(InputError, match="no column 'w'; it has 'id', 'x'"):
+        read_views([write(CLEAN) + ":x,w"])
     with pytest.raises(InputError, match="kind must be one of"):
         read_views([write(CLEAN)], kinds=["distances"])
     with pytest.raises(InputError, match="one value for each of the 1 sources"):

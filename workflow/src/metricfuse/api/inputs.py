@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.errors import InputError
-from metricfuse.io.formats.in_memory import index_of, is_anndata, names_in
+from metricfuse.io.formats.frames import names_in
+from metricfuse.io.formats.in_memory import index_of, is_anndata
 from metricfuse.io.reading.sources import InMemory
 from metricfuse.model.matching import ABSENT
 

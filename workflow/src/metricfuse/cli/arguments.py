@@ -45,8 +45,9 @@ def add_fuse(commands: Any) -> None:
         "views",
         nargs="+",
         metavar="VIEW",
-        help="a table (CSV, TSV, xlsx, Parquet), an .npy, .npz, .mat or .h5ad file, or a folder "
-        "of images; FILE:KEY takes one sheet, array or layer",
+        help="a table (text, xlsx, Parquet), arrays (.npy, .npz, .mat, .rds), single-cell data "
+        "(.h5ad, .h5mu, 10x), distances (PHYLIP, .qza) or a folder of images; FILE:KEY takes one "
+        "sheet, array or layer, or some columns",
     )
     add("--out", required=True, type=_folder, metavar="DIR", help="the folder for the results")
     add("--labels", metavar="FILE", help="known classes, used only to score the result")
@@ -75,6 +76,7 @@ def add_fuse(commands: Any) -> None:
     )
     add("--scaling", **_per_view("--scaling", "SCALING", f"of features: {', '.join(SCALINGS)}"))
     add("--samples-in", **_per_view("--samples-in", "SIDE", "rows or columns"))
+    _add_reading(add)
     add("--impute", action="store_true", help="fill empty cells with their feature's median")
     add(
         "--descriptors",
@@ -154,6 +156,18 @@ def add_query(commands: Any) -> None:
     )
     add("--top", type=_number(1), metavar="N", help="neighbours to list (default: as fitted)")
     add("--samples-in", **_per_view("--samples-in", "SIDE", "rows or columns, for all or each"))
+    _add_reading(add)
+
+
+def _add_reading(add: Callable[..., Any]) -> None:
+    add(
+        "--match-ids",
+        type=lambda text: text if text in ("auto", "exact", "prefix") else _length(text),
+        metavar="HOW",
+        help="prefix joins IDs on the part that they share, a number on so many characters, and "
+        "exact on all of them (default: auto, which is exact, but stops if IDs begin alike)",
+    )
+    add("--skip-unreadable", action="store_true", help="leave out images that cannot be read")
 
 
 def add_init(commands: Any) -> None:
@@ -247,6 +261,12 @@ def _number(least: int, most: int = 10**9) -> Callable[[str], int]:
         return int(text)
 
     return number
+
+
+def _length(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not auto, exact, prefix or a number")
+    return _number(1)(text)
 
 
 def _folder(text: str) -> Path:

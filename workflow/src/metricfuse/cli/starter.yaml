@@ -9,8 +9,8 @@ version: 1
 fusions:
   # The name of the target. Add further entries for other data or other settings.
   my_data:
-    # Tables (CSV, TSV, xlsx, Parquet), .npy, .npz, .mat or .h5ad files, or folders of images.
-    # FILE:KEY takes one sheet, array or layer. Paths start from this folder. Views are joined
+    # Tables, arrays, single-cell files, distance matrices or folders of images. FILE:KEY takes
+    # one sheet, array or layer, or some columns. Paths start from this folder. Views are joined
     # by sample ID, and a sample may lack some of them.
     views:
       - first.csv
@@ -33,6 +33,8 @@ fusions:
     # engine: auto # or exact, sparse; for the methods auto and crdp
     # snf_rule: half-diagonal # or identity
 
+    # match_ids: auto # or exact, prefix, or a number of characters; for IDs that begin alike
+    # skip_unreadable: false # true leaves out images that cannot be read
     # impute: false # true fills empty cells with their feature's median
     # descriptors: auto # or a list; each gives one view of a folder of images
     # seed: 0

@@ -15,6 +15,10 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _ADDED_BY_R = re.compile(r"^x(?=\d)")
 _ADDED_BY_FLOAT = re.compile(r"(?<=\d)\.0$")
 _WORDS = re.compile(r"\d+|[^\W\d_]+")
+_ALIGNMENT = re.compile(
+    r"(?:.*/)?(.+?)(?:[._]?Aligned)?(?:[._](?:sortedByCoord|out|sorted|dedup))*\.(?:bam|sam|cram)"
+)
+_ENDING = re.compile(r"\.[^\W\d_]\w{1,4}$")
 _LONGEST_SHOWN = 60
 
 
@@ -59,6 +63,22 @@ def loose(sample: str) -> str:
     # Numbers stay apart, so that 1-11 and 11-1 remain two samples.
     words = (f"{word.lstrip('0')}." if word.isdigit() else word for word in _WORDS.findall(plain))
     return "".join(words) or sample
+
+
+def without_alignment_ending(sample: str) -> str:
+    """The sample behind the path of its reads, with which counting programs head a column."""
+    found = sample.endswith("am") and _ALIGNMENT.fullmatch(sample)
+    return found[1] if found else sample
+
+
+def file_name_forms(ids: Sequence[str]) -> list[list[str]]:
+    """The IDs and, if they name files, their forms without folder or ending that stay distinct."""
+    if not all(map(_ENDING.search, ids)):
+        return [list(ids)]
+    names = [sample.rpartition("/")[2] for sample in ids]
+    stems = ([_ENDING.sub("", sample) for sample in own] for own in (names, ids))
+    forms = [names, *stems, [without_alignment_ending(sample) for sample in ids]]
+    return [list(ids), *(form for form in forms if len(set(form)) == len(form))]
 
 
 def near_misses(first: Collection[str], second: Collection[str]) -> list[tuple[str, str]]:

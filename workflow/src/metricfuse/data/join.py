@@ -9,7 +9,8 @@ from scipy import sparse
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
-from metricfuse.data.ids import checked_ids, examples, hash_order, refuse_near_misses
+from metricfuse.data.ids import checked_ids, examples, hash_order, refuse_near_misses, shown
+from metricfuse.data.prefixes import Matching, refuse_alike, shared_parts
 from metricfuse.data.view import View, ViewSet
 
 
@@ -49,6 +50,35 @@ def join_views(views: Sequence[View], *, seed: int | None = 0, linked: bool = Tr
     return ViewSet(ids, joined, notes)
 
 
+def on_shared_ids(views: Sequence[View], matching: Matching) -> list[View]:
+    """The views with their IDs cut to the part that `matching` compares."""
+    named = [view for view in views if view.has_ids]
+    for first, second in combinations(named, 2) if matching is None else ():
+        refuse_alike(first.ids, second.ids, first.source, second.source)
+    result = {}
+    for view, ids in zip(named, shared_parts([v.ids for v in named], matching), strict=True):
+        firsts: dict[str, str] = {}
+        for whole, part in zip(view.ids, ids, strict=True) if ids != view.ids else ():
+            if (other := firsts.setdefault(part, whole)) != whole:
+                raise InputError(
+                    f"{view.source}: {shown(other)} and {shown(whole)} would both become "
+                    f"{shown(part)}; keep one of them, or give --match-ids more characters"
+                )
+        if cut := [(whole, part) for part, whole in firsts.items() if whole != part]:
+            note = f"{len(cut):,} IDs were cut, as {shown(cut[0][0])} was to {shown(cut[0][1])}."
+            result[view] = replace(view, ids=ids, notes=(*view.notes, note))
+    return [result.get(view, view) for view in views]
+
+
+def what_samples_are(views: ViewSet) -> str:
+    """A sentence from which a user can tell that the wrong things were clustered."""
+    if not any(view.has_ids for view in views):
+        return "The samples have no IDs, and are numbered by position."
+    view = next(view for view in views if view.has_ids)
+    side = "images" if view.images else view.samples_in or "rows"
+    return f"The samples are the {side} of {view.name}: {examples(sorted(view.ids))}"
+
+
 def _matched_by_position(views: Sequence[View]) -> tuple[list[View], tuple[str, ...]]:
     """Give each view without IDs those of the views with as many samples."""
     bare = [view for view in views if not view.has_ids]
@@ -61,8 +91,8 @@ def _matched_by_position(views: Sequence[View]) -> tuple[list[View], tuple[str, 
         if len(view.ids) != len(model.ids):
             raise InputError(
                 f"{view.source} has no IDs, so its samples are matched by position, but it has "
-                f"{len(view.ids):,} and {model.source} has {len(model.ids):,}; add IDs, or say "
-                "so if its samples are in columns"
+                f"{len(view.ids):,} and {model.source} has {len(model.ids):,}; add IDs, or give "
+                "--samples-in columns if its samples are in columns"
             )
     if rival := next((view for view in models if view.ids != model.ids), None):
         raise InputError(
@@ -113,8 +143,9 @@ def _refuse_disjoint(views: list[View]) -> None:
     if waiting:
         first, other = views[0], waiting[0]
         advice = "Views describe the same samples, under the same IDs"
-        if set(first.columns or ()) & set(other.columns or ()):
-            advice += "; their columns do share names, so say so if the samples are in columns"
+        if first.samples_in != "columns" and set(first.columns or ()) & set(other.columns or ()):
+            advice += ". Their columns do share names; "
+            advice += "if those are the samples, give --samples-in columns"
         raise InputError(
             f"{first.source} and {other.source} have no sample ID in common: the first has "
             f"{examples(first.ids)} and the second has {examples(other.ids)}. {advice}"

@@ -14,7 +14,7 @@ from metricfuse._core.parallel import blocks, thread_map
 from metricfuse._core.simd import kernel, prefetch
 
 # Faults smaller than this share of the largest entry are taken for rounding.
-_ROUNDING = 1e-6
+ROUNDING = 1e-6
 _ROWS_PER_BLOCK = 32
 
 
@@ -23,8 +23,7 @@ def checked_distances(matrix: Matrix, view: str, ids: Sequence[Any] | None) -> n
     if sparse.issparse(matrix):
         raise InputError("a sparse distance matrix leaves most distances unknown; pass it dense")
     tolerance = _checked_tolerance(matrix, ids, "a distance cannot be negative")
-    diagonal = matrix.diagonal()
-    if diagonal.max() > tolerance and np.mean(diagonal > matrix.mean(axis=1)) > 0.5:
+    if matrix.diagonal().max() > tolerance and diagonal_dominates(matrix):
         raise InputError(
             "the diagonal is larger than the other entries, so these look like similarities, "
             "not distances; pass metric='similarity'"
@@ -35,7 +34,7 @@ def checked_distances(matrix: Matrix, view: str, ids: Sequence[Any] | None) -> n
     )
     if max(asymmetry) <= tolerance:
         return matrix
-    if _is_triangular(matrix):
+    if is_triangular(matrix):
         return _completed(matrix, view)
     warnings.warn(f"{view} is not symmetric; using the mean of the two directions", stacklevel=2)
     return (matrix + matrix.T) / 2
@@ -56,7 +55,7 @@ def checked_similarities(matrix: Matrix, view: str, ids: Sequence[Any] | None) -
             f"{view} has a zero diagonal; if it holds distances, pass metric='precomputed'",
             stacklevel=2,
         )
-    return _completed(matrix, view) if _is_triangular(matrix) else matrix
+    return _completed(matrix, view) if is_triangular(matrix) else matrix
 
 
 def _checked_tolerance(matrix: np.ndarray, ids: Sequence[Any] | None, why_positive: str) -> float:
@@ -69,13 +68,17 @@ def _checked_tolerance(matrix: np.ndarray, ids: Sequence[Any] | None, why_positi
     )
     if not np.isfinite(extremes).all():
         refuse_non_finite(matrix, ids, ids)
-    tolerance = _ROUNDING * float(np.abs(extremes).max())
+    tolerance = ROUNDING * float(np.abs(extremes).max())
     if extremes.min() < -tolerance:
         refuse_entries(matrix, lambda x: x < -tolerance, why_positive, ids, ids)
     return tolerance
 
 
-def _is_triangular(matrix: np.ndarray) -> bool:
+def diagonal_dominates(matrix: np.ndarray) -> bool:
+    return bool(np.mean(matrix.diagonal() > matrix.mean(axis=1)) > 0.5)
+
+
+def is_triangular(matrix: np.ndarray) -> bool:
     has_lower = any(matrix[i, :i].any() for i in range(len(matrix)))
     has_upper = any(matrix[i, i + 1 :].any() for i in range(len(matrix)))
     return has_lower != has_upper

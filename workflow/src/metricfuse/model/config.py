@@ -77,4 +77,7 @@ def _pinned(source: Source, number: int, all_views: ViewSet) -> Source:
     # Lists may come from sparse distances, and distances from images; neither says so.
     is_plain = len(kinds) == 1 and "neighbors" not in kinds and not views[0].images
     kind = kinds.pop() if is_plain else source.kind
-    return replace(source, file=located(source.file), kind=kind, metric=metric, scaling=scaling)
+    sides = {view.samples_in for view in views}
+    side = sides.pop() if len(sides) == 1 and kind == "features" else None
+    source = replace(source, file=located(source.file), samples_in=source.samples_in or side)
+    return replace(source, kind=kind, metric=metric, scaling=scaling)

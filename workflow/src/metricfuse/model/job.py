@@ -36,6 +36,10 @@ _METRIC: Schema = {
     "pattern": rf"^(auto|{'|'.join(METRICS)}|{LP_PATTERN})\Z",
 }
 PER_VIEW = {"metric": _METRIC} | {key: {"enum": ["auto", *CHOICES[key]]} for key in CHOICES}
+MATCH_IDS: Schema = {
+    "description": "Use auto, exact, prefix, or a number of characters.",
+    "anyOf": [{"enum": ["auto", "exact", "prefix"]}, COUNT],
+}
 _VIEW = PER_VIEW | {key: _one_or_list(PER_VIEW[key]) for key in ("metric", "scaling")}
 _OPTIONS = {
     "labels": {"type": ["string", "null"], "minLength": 1},
@@ -48,6 +52,8 @@ _OPTIONS = {
     "clusters": or_auto(COUNT),
     "top": COUNT,
     "impute": BOOLEAN,
+    "match_ids": MATCH_IDS,
+    "skip_unreadable": BOOLEAN,
     "descriptors": or_auto({"type": "array", "minItems": 1, "items": _TEXT}),
     "seed": {"type": "integer", "minimum": 0, "maximum": MAX_SEED},
 }
@@ -91,6 +97,8 @@ class FusionJob:
     impute: bool = False
     descriptors: list[str] | None = None
     seed: int = 0
+    match_ids: str | int | None = None
+    skip_unreadable: bool = False
 
     @property
     def fuses_by(self) -> Method:
@@ -120,6 +128,7 @@ class FusionJob:
                 entry[option] = others.pop(setting)
         entry |= {"set": others or None, "clusters": self.clusters or "auto"}
         entry |= {key: getattr(self, key) for key in ("top", "impute", "descriptors", "seed")}
+        entry |= {"match_ids": self.match_ids, "skip_unreadable": self.skip_unreadable or None}
         return {key: value for key, value in entry.items() if value is not None}
 
 
@@ -132,6 +141,11 @@ def for_each(count: int, values: Any, option: str) -> list[Any]:
             "give one, or one for each"
         )
     return [_chosen(value) for value in values] * (count // len(values))
+
+
+def checked_matching(match_ids: Any) -> str | int | None:
+    validate({"match_ids": match_ids or "auto"}, only({"match_ids": MATCH_IDS}), "")
+    return _chosen(match_ids)
 
 
 def _sources(entry: Mapping[str, Any]) -> tuple[Source, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import collected_warnings, counted
@@ -14,21 +15,37 @@ from metricfuse.model.job import FusionJob, Source
 _MIN_SAMPLES = 3
 
 
-def joined_sources(sources: Sequence[Source], descriptors: list[str] | None, seed: int) -> ViewSet:
+def joined_sources(
+    sources: Sequence[Source], descriptors: list[str] | None, seed: int, **options: Any
+) -> ViewSet:
+    """`options` are those of `read_views`."""
     views = read_views(
         [source.file for source in sources],
         kinds=[source.kind for source in sources],
         samples_in=[source.samples_in for source in sources],
         descriptors=descriptors,
         names=[source.name for source in sources],
+        **options,
     )
+    for view in views:
+        if view.images and view.n_samples == 1:
+            raise InputError(f"{view.source}: it is one image; give a folder of several")
     return join_views(views, seed=seed)
 
 
-def load_job(job: FusionJob, progress: Callable[[str], None]) -> ViewSet:
+def load_job(job: FusionJob, progress: Callable[[str], None], labels: Any = None) -> ViewSet:
+    """Only the IDs of `labels` are read: they tell which side of a table holds the samples."""
     progress(f"Reading {counted(len(job.views), 'input')}")
     with collected_warnings() as warned:
-        joined = joined_sources(job.views, job.descriptors, job.seed)
+        joined = joined_sources(
+            job.views,
+            job.descriptors,
+            job.seed,
+            labels=labels,
+            match_ids=job.match_ids,
+            skip_unreadable=job.skip_unreadable,
+            progress=progress,
+        )
         wanted = []
         for number, source in enumerate(job.views):
             own = [view for view in joined if view.input == number]

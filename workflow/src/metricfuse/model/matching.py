@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from metricfuse._core.errors import InputError
+from metricfuse.data.join import on_shared_ids
+from metricfuse.data.prefixes import Matching
 from metricfuse.data.view import View
 from metricfuse.io.model import Model
 from metricfuse.io.reading.read import read_views
@@ -17,6 +19,8 @@ def matched_views(
     files: Sequence[str | InMemory],
     names: Sequence[str | None],
     samples_in: Sequence[str | None],
+    match_ids: Matching = None,
+    skip_unreadable: bool = False,
 ) -> dict[int, View]:
     """The new view for each fitted table that the files cover. `names` may say which."""
     tables = list({view.table: view for view in model.views}.values())
@@ -25,7 +29,7 @@ def matched_views(
         if file == ABSENT:
             continue
         own = [table for table in tables if table.input == source]
-        views = _read(model, file, side, own, tables)
+        views = _read(model, file, side, own, tables, skip_unreadable)
         for place, view in enumerate(views):
             expected = own[place] if len(own) == len(views) else None
             fitted = _continued(model, view, expected, tables)
@@ -36,7 +40,7 @@ def matched_views(
             matched[fitted.table] = view
     if not matched:
         raise InputError("give at least one file of new samples")
-    return matched
+    return dict(zip(matched, on_shared_ids(list(matched.values()), match_ids), strict=True))
 
 
 def _sources(
@@ -67,7 +71,12 @@ def _sources(
 
 
 def _read(
-    model: Model, file: str | InMemory, side: str | None, own: list[View], tables: list[View]
+    model: Model,
+    file: str | InMemory,
+    side: str | None,
+    own: list[View],
+    tables: list[View],
+    skip_unreadable: bool,
 ) -> list[View]:
     key = stem_and_key(file)[1]
     own = [table for table in own if key and table.key == key] or own
@@ -75,6 +84,9 @@ def _read(
         raise InputError(f"{file} was fitted with views of several kinds; give each as FILE:KEY")
     kind = own[0].kind if own else "features"
     against = None if kind == "features" else own[0].ids
+    named = {t: t.preparation.features for t in tables if t.preparation and t.preparation.features}
+    features = {name for names in named.values() for name in names}
+    categories = {named[t][place] for t in own or tables if t in named for place in t.levels}
 
     def read(samples_in: str | None) -> list[View]:
         return read_views(
@@ -83,6 +95,10 @@ def _read(
             samples_in=[samples_in],
             descriptors=model.descriptors,
             against=[against],
+            features=features,
+            categories=categories,
+            match_ids="exact",
+            skip_unreadable=skip_unreadable,
         )
 
     views = read(side)
@@ -101,6 +117,8 @@ def _continued(model: Model, view: View, expected: View | None, tables: list[Vie
     if view.kind != "features":
         fitting = [table for table in tables if table.kind == view.kind]
     fitting = [table for table in fitting if key and table.key == key] or fitting
+    # Layers of the same genes overlap, so one that the file has whole comes first.
+    fitting = [table for table in fitting if _has_all(view, table)] or fitting
     if len(fitting) == 1:
         return fitting[0]
     if expected:
@@ -110,14 +128,18 @@ def _continued(model: Model, view: View, expected: View | None, tables: list[Vie
 
 
 def _fits(view: View, fitted: View, *, turned: bool = False) -> bool:
-    """Whether a view has the fitted features: in its columns or, if `turned`, in its rows."""
+    """Whether a view has most fitted features: in its columns or, if `turned`, in its rows."""
     if view.kind != "features" or not fitted.holds_features:
         return False
     names = (view.ids if view.has_ids else None) if turned else view.columns
     wanted = fitted.preparation.features
     if names and wanted:
-        return set(wanted) <= set(names)
+        return 2 * len(set(wanted) & set(names)) > len(set(wanted))
     return view.matrix.shape[0 if turned else 1] == len(fitted.preparation.weights)
+
+
+def _has_all(view: View, fitted: View) -> bool:
+    return _both_named(view, fitted) and set(fitted.preparation.features) <= set(view.columns or ())
 
 
 def _both_named(view: View, fitted: View) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from metricfuse._core.errors import InputError
+from metricfuse.io.formats.folders import files_in
 from metricfuse.model.job import FusionJob
 from metricfuse.workflow.workload import Work, Workload
 
@@ -18,6 +19,7 @@ _COPIES_OF_ARRAYS = 9
 # A compressed file or an image expands, too.
 _COPIES_OF_OTHERS = 12
 _READING_SECONDS_PER_BYTE = 1e-6
+_LARGE_BYTES = 10**8
 # Stands in until the files are read, as in a dry run.
 _UNKNOWN = Work(0, 0)
 
@@ -36,14 +38,19 @@ class Files:
     def unwatched(self) -> str:
         """Changes with the files that Snakemake does not see: patterns, and any in a folder."""
         files = [path for path in self.paths if _is_pattern(path)]
-        files += sorted(file for path in self.paths if path.is_dir() for file in path.rglob("*"))
+        # The names of a Matrix Market file's rows and columns lie beside it.
+        files += [
+            f for p in self.paths if ".mtx" in p.name for f in sorted(p.parent.glob("*.tsv*"))
+        ]
+        files += sorted(file for path in self.paths if path.is_dir() for file in files_in(path))
         facts = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
     @property
     def threads(self) -> int:
-        """Only describing a folder of images gains from more than one."""
-        return 8 if any(path.is_dir() for path in self.paths) else 1
+        """Only a folder of images or a large table gains from more than one."""
+        is_long = any(path.is_dir() or _size(path) > _LARGE_BYTES for path in self.paths)
+        return 8 if is_long else 1
 
     def reading_work(self) -> Work:
         """A guess from their size, which is all that is known before they are read."""
@@ -55,7 +62,7 @@ class Files:
 @dataclass(frozen=True)
 class Target:
     name: str
-    entry: dict[str, Any]  # without the labels
+    entry: dict[str, Any]  # without the labels, unless they are a column of a view
     labels: str | None
 
     @property
@@ -104,6 +111,9 @@ def fusion_targets(config: Mapping[str, Any], taken: Collection[str]) -> dict[st
                 f"config.fusions.{name}: the workflow uses that name already; choose another"
             )
         settings = {key: value for key, value in entry.items() if key != "labels"}
+        views = Files.of(view if isinstance(view, str) else view["file"] for view in entry["views"])
+        if entry.get("labels") and _path(entry["labels"]) in views.paths:
+            settings["labels"] = entry["labels"]
         settings.setdefault("seed", config["seed"])
         targets[name] = Target(name, settings, entry.get("labels"))
     return targets
@@ -125,7 +135,7 @@ def _path(source: str) -> Path:
 
 
 def _size(path: Path) -> int:
-    files = path.rglob("*") if path.is_dir() else [path]
+    files = files_in(path) if path.is_dir() else [path]
     return sum(file.stat().st_size for file in files if file.is_file())
 
 

@@ -10,8 +10,9 @@ from scipy import sparse
 from metricfuse._core.errors import InputError, naming
 from metricfuse.data.ids import examples, tidy
 from metricfuse.data.view import Kind
-from metricfuse.io.reading.cells import as_text, heads_ids, heads_labels
-from metricfuse.io.reading.table import Labels, Table
+from metricfuse.io.reading.cells import as_text
+from metricfuse.io.reading.names import heads_ids, heads_labels
+from metricfuse.io.reading.table import Columns, Request, Table
 
 _KINDS: dict[str, Kind] = {
     "features": "features",
@@ -27,9 +28,16 @@ _FEATURE_NAMES = re.compile(r"(feature|var|col|column|gene|protein|term)_?(id|na
 Arrays = Mapping[str, Any]
 
 
-def tables_in(arrays: Arrays, key: str | None) -> list[Table]:
-    """The arrays that `key` selects, or else every matrix that is not labels."""
-    chosen = _selected(arrays, key)
+class Unreadable(str):
+    """In place of an array: why it cannot be read. That matters only if it is asked for."""
+
+
+def tables_in(arrays: Arrays, request: Request, stacks_last: bool = False) -> list[Table]:
+    """The arrays that the key selects, or else every matrix that is not labels.
+
+    `stacks_last` is MATLAB's custom of stacking square images along the last axis.
+    """
+    chosen, arrays = _selected(arrays, request.key), _readable(arrays)
     numeric = [
         name for name in chosen if chosen[name].dtype.kind in "biufc" and _size(chosen[name])
     ]
@@ -50,27 +58,48 @@ def tables_in(arrays: Arrays, key: str | None) -> list[Table]:
     tables = []
     for name in names:
         with naming(f"array {name!r}"):
-            tables.append(_table(name, chosen[name], counts, ids, features))
+            array, notes = _flat(chosen[name], counts, request.samples_in, stacks_last)
+            tables.append(_table(name, array, counts, ids, features).noting(*notes))
     if left_out := [name for name in vectors if name not in names]:
         tables[0] = tables[0].noting(f"Vectors were left out: {examples(left_out, 10)}.")
     return tables
 
 
-def labels_in(arrays: Arrays, key: str | None) -> Labels:
-    if key is not None or len(arrays) == 1:
-        candidates = {n: _vector(n, array) for n, array in _selected(arrays, key).items()}
-        vectors = {name: vector for name, vector in candidates.items() if vector is not None}
-    else:
-        vectors = _label_vectors(arrays)
+def columns_in(arrays: Arrays, key: str | None) -> Columns:
+    """The vectors that `key` names; or else the labels; or else all that are not IDs."""
+    readable = _readable(arrays)
+    parts = [_selected(arrays, part) for part in key.split(",")] if key else [readable]
+    chosen = {name: array for part in parts for name, array in part.items()}
+    vectors = {n: v for n, array in chosen.items() if (v := _vector(n, array)) is not None}
+    ids = _ids(readable)
+    if key is None and len(arrays) > 1:
+        vectors = _label_vectors(readable) or {n: v for n, v in vectors.items() if v != ids}
     # Multi-view files often repeat the labels for each view.
-    if len(set(map(tuple, vectors.values()))) != 1:
-        raise InputError(f"choose a vector of labels with FILE:KEY, from {_listing(arrays)}")
+    if len(parts) == 1 and len(set(map(tuple, vectors.values()))) == 1:
+        vectors = dict([next(iter(vectors.items()))])
+    if len(set(map(len, vectors.values()))) != 1:
+        raise InputError(f"choose a vector with FILE:KEY, from {_listing(readable)}")
     name, values = next(iter(vectors.items()))
-    ids = _ids(arrays)
     if ids and len(ids) != len(values):
-        raise InputError(f"it has {len(ids):,} IDs and {len(values):,} labels")
-    is_guess = key is None and len(arrays) > 1
-    return Labels(ids, values, (f"Labels were read from {name!r}.",) if is_guess else ())
+        raise InputError(f"it has {len(ids):,} IDs and {len(values):,} values in {name!r}")
+    is_guess = key is None and len(arrays) > 1 and len(vectors) == 1
+    return Columns(ids, vectors, (f"Labels were read from {name!r}.",) * is_guess)
+
+
+def _flat(
+    array: Any, counts: list[int], samples_in: str | None, stacks_last: bool
+) -> tuple[Any, tuple[str, ...]]:
+    """A matrix, in which the last axis of a stack gives the columns if it holds the samples."""
+    if array.ndim <= 2:
+        return array.reshape(-1, 1) if array.ndim < 2 else array, ()
+    first, second, *_, last = array.shape
+    is_last = first not in counts and (last in counts or (stacks_last and first == second != last))
+    if samples_in == "columns" or (is_last and samples_in is None):
+        flat, shape = array.reshape(-1, last), array.shape[:-1]
+        flat = flat if samples_in else flat.T
+    else:
+        flat, shape = array.reshape(first, -1), array.shape[1:]
+    return flat, (f"Each sample's {' x '.join(map(str, shape))} values form one row.",)
 
 
 def _table(
@@ -78,7 +107,6 @@ def _table(
 ) -> Table:
     if array.dtype.kind == "c":
         raise InputError("its values are complex, and must be real")
-    notes: tuple[str, ...] = ()
     if sparse.issparse(array):
         if array.format in ("csr", "csc"):
             try:
@@ -86,16 +114,11 @@ def _table(
             except ValueError as error:
                 raise InputError(f"it is damaged: {error}") from None
         array = sparse.csr_array(array)
-    elif array.ndim > 2:
-        notes = (f"Each sample's {' x '.join(map(str, array.shape[1:]))} values form one row.",)
-        array = array.reshape(len(array), -1)
-    elif array.ndim < 2:
-        array = array.reshape(-1, 1)
     if array.dtype not in (np.float32, np.float64):
         array = array.astype(np.float64)
 
     kind = _KINDS.get(name) if ids else None
-    table = Table(array, key=name, notes=notes, kind=kind)
+    table = Table(array, key=name, kind=kind)
     n, width = array.shape
     if n not in counts and width in counts:
         table = table.transposed(f"as the file describes {width:,} samples")
@@ -107,13 +130,19 @@ def _table(
 
 
 def _selected(arrays: Arrays, key: str | None) -> Arrays:
-    if key is None:
-        return arrays
-    dotted = re.sub(r"[/{]", ".", key).strip(".}")
+    dotted = re.sub(r"[/{]", ".", key or "").strip(".}")
     chosen = {n: a for n, a in arrays.items() if n in (key, dotted) or n.startswith(f"{dotted}.")}
-    if not chosen:
-        raise InputError(f"it has no array {key!r}; it holds {_listing(arrays)}")
-    return chosen
+    if key and not chosen:
+        raise InputError(f"it has no array {key!r}; it holds {_listing(_readable(arrays))}")
+    for array in (chosen or arrays).values():
+        if isinstance(array, Unreadable):
+            others = "" if key or not _readable(arrays) else ". FILE:KEY reads another array"
+            raise InputError(array + others)
+    return chosen or arrays
+
+
+def _readable(arrays: Arrays) -> Arrays:
+    return {name: array for name, array in arrays.items() if not isinstance(array, Unreadable)}
 
 
 def _listing(arrays: Arrays) -> str:

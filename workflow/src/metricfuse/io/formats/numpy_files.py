@@ -13,16 +13,16 @@ from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
 from metricfuse.io import store
 from metricfuse.io.formats.libraries import parsing
-from metricfuse.io.formats.named_arrays import labels_in, tables_in
-from metricfuse.io.reading.table import Labels, Request, Table
+from metricfuse.io.formats.named_arrays import columns_in, tables_in
+from metricfuse.io.reading.table import Columns, Request, Table
 
 
 def read_views(request: Request) -> list[Table]:
-    return tables_in(read_arrays(request.path), request.key)
+    return tables_in(read_arrays(request.path), request)
 
 
-def read_labels(request: Request, ids: Sequence[str]) -> Labels:
-    return labels_in(read_arrays(request.path), request.key)
+def read_columns(request: Request, ids: Sequence[str]) -> Columns:
+    return columns_in(read_arrays(request.path), request.key)
 
 
 def read_arrays(path: Path) -> dict[str, Any]:

@@ -1,99 +1,129 @@
-"""Delimited text, plain or gzipped, as rows of cells."""
+"""Delimited text, plain or packed, as rows of cells."""
 
-import csv
-import gzip
-import re
-from collections.abc import Generator, Iterable, Iterator, Sequence
+import io
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice
+from importlib import import_module
+from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import IO
+
+from charset_normalizer import from_bytes
 
 from metricfuse._core.errors import InputError
+from metricfuse.io.formats.registry import PACKED
+from metricfuse.io.reading import delimited
 from metricfuse.io.reading.cells import is_number
-from metricfuse.io.reading.labels import labels_in_grid
-from metricfuse.io.reading.table import Grid, Labels, Request, Row
+from metricfuse.io.reading.preamble import MARKS
+from metricfuse.io.reading.sample_columns import columns_in_grid
+from metricfuse.io.reading.table import Chunk, Columns, Grid, Request, Row
 
+UNPACKS = True
+
+# What Excel writes as "CSV UTF-8", "Unicode Text" and plain "CSV", in the order of preference.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NOT_TEXT = 'it is not text in UTF-8, UTF-16 or Windows-1252; in Excel, save it as "CSV UTF-8"'
 _SEPARATORS = "\t;,|"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.I)
+_SAMPLED_BYTES = 1 << 22
 _SAMPLED_LINES = 50
 _SAMPLED_CHARACTERS = 20_000
-_NOT_UTF8 = (
-    'it is not UTF-8 text; in Excel, save it as "CSV UTF-8" or as .xlsx, '
-    'not as "Unicode Text" (UTF-16) or plain "CSV"'
-)
+_CHUNK_CHARACTERS = 1 << 20
+_MAX_LINES_IN_CELL = 100
 
 
 def read_views(request: Request) -> list[Grid]:
-    if request.key is not None:
-        raise InputError(f"a text file holds one view, so it has no part {request.key!r}")
-    return [read_grid(request.path)]
+    return [read_grid(request.path, request.key)]
 
 
-def read_labels(request: Request, ids: Sequence[str]) -> Labels:
-    return labels_in_grid(read_grid(request.path), request.key, ids)
+def read_columns(request: Request, ids: Sequence[str]) -> Columns:
+    return columns_in_grid(read_grid(request.path, request.key), ids)
 
 
-def read_grid(path: Path) -> Grid:
-    lines = [line for line in islice(_lines(path), _SAMPLED_LINES) if line.strip()]
-    if not lines:
+def read_grid(source: Path | bytes, part: str | None = None) -> Grid:
+    encoding = _encoding(source)
+    chunks = partial(_chunks, source, encoding)
+    with closing(read_lines(source, encoding)) as whole_lines:
+        all_lines = (line[:_SAMPLED_CHARACTERS] for line in whole_lines)
+        # A preamble can be longer than the sample, and need not be split like the table.
+        top = list(islice(all_lines, _SAMPLED_LINES))
+        lines = (line for line in chain(top, all_lines) if not line.lstrip('"').startswith(MARKS))
+        sample = list(islice(lines, _SAMPLED_LINES)) or top
+    if not top:
         raise InputError("the file is empty")
-    declared = _SEPARATOR_LINE.fullmatch(lines[0])
-    separator = declared[1] if declared else _separator(lines)
-    cells_per_character = sum(line.count(separator) + 1 for line in lines) / sum(map(len, lines))
-    return Grid(
-        partial(_rows, path, separator),
-        expected_cells=int(path.stat().st_size * cells_per_character),
-        separator=separator,
-    )
+    declared = delimited.SEPARATOR_LINE.fullmatch(top[0])
+    separator = declared[1] if declared else _separator(sample)
+    cells_per_character = sum(line.count(separator) + 1 for line in sample) / sum(map(len, sample))
+
+    def rows() -> Generator[Row, None, None]:
+        for chunk in chunks():
+            yield from delimited.rows_in(chunk, separator)
+
+    notes = ("The text was read as Windows-1252.",) * (encoding == "cp1252")
+    size = int(_size(source) * cells_per_character)
+    return Grid(rows, None, notes, part, None, size, separator, chunks)
 
 
-def _open(path: Path) -> TextIO:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding="utf-8-sig")
+def read_lines(source: Path | bytes, encoding: str | None = None) -> Generator[str, None, None]:
+    """Those that are not blank."""
+    for chunk in _chunks(source, encoding or _encoding(source)):
+        yield from filter(str.strip, chunk.text.split("\n"))
 
 
-def _lines(path: Path) -> Iterator[str]:
-    try:
-        with _open(path) as file:
-            for number, line in enumerate(file, 1):
-                if "\0" in line:
-                    raise InputError(f"line {number} holds a NUL character, so {_NOT_UTF8}")
-                # Left blank, not dropped, so that lines keep their numbers.
-                yield "\n" if line.startswith("```") else line
-    except UnicodeDecodeError:
-        raise InputError(_NOT_UTF8) from None
+def _size(source: Path | bytes) -> int:
+    return len(source) if isinstance(source, bytes) else source.stat().st_size
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+@contextmanager
+def _opened(source: Path | bytes) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """The file as it is stored, and unpacked."""
+    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stored:
+        module = isinstance(source, Path) and PACKED.get(source.suffix.lower())
+        with import_module(module).open(stored) if module else stored as unpacked:
+            yield stored, unpacked
+
+
+def _encoding(source: Path | bytes) -> str:
+    with _opened(source) as (_, file):
+        sample = file.read(_SAMPLED_BYTES)
+    if len(sample) == _SAMPLED_BYTES:
+        sample = sample.rstrip(bytes(range(128, 256)))  # It may end within a character.
+    # Tables look like noise to a detector of prose, so it is not to judge them.
+    fitting = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False)
+    if not fitting:
+        raise InputError(_NOT_TEXT)
+    return min((match.encoding for match in fitting), key=_ENCODINGS.index)
+
+
+def _chunks(source: Path | bytes, encoding: str) -> Iterator[Chunk]:
+    line = 1
+    with _opened(source) as (stored, unpacked):
+        file = io.TextIOWrapper(unpacked, encoding.replace("utf_8", "utf_8_sig"))
+        try:
+            while text := file.read(_CHUNK_CHARACTERS) + file.readline():
+                if "\0" in text:
+                    raise InputError(_NOT_TEXT)
+                # A quoted cell may go on in the next line.
+                is_open = '"' in text and text.count('"') % 2
+                for more in islice(file, _MAX_LINES_IN_CELL if is_open else 0):
+                    text += more
+                    if more.count('"') % 2:
+                        break
+                yield Chunk(line, text, stored.tell() / _size(source))
+                line += text.count("\n")
+        except UnicodeError:
+            raise InputError(_NOT_TEXT) from None
 
 
 def _separator(lines: list[str]) -> str:
     """Of the separators that most lines have, the one that frees the most numbers."""
     scores = {}
     for separator in _SEPARATORS + " ":
-        rows = [next(_split([line[:_SAMPLED_CHARACTERS]], separator)) for line in lines]
+        rows = [next(delimited.split([line], separator)) for line in lines]
         later = rows[len(rows) // 2 :]
         if 2 * sum(len(row) > 1 for row in later) > len(later):
             numbers = sum(is_number(cell.strip()) for row in rows for cell in row)
             # Spaces also stand inside names, so they separate only if nothing else does.
-            scores[separator] = (separator != " ", numbers, sum(len(row) > 1 for row in rows))
+            is_even = len({len(row) for row in later}) == 1
+            scores[separator] = (separator != " ", is_even and separator == "\t", numbers, is_even)
     return max(scores, key=scores.__getitem__, default="\t")
-
-
-def _rows(path: Path, separator: str) -> Generator[Row, None, None]:
-    lines = ("\n" if _SEPARATOR_LINE.fullmatch(line) else line for line in _lines(path))
-    line = 1
-    try:
-        for cells in _split(lines, separator):
-            if cells and cells[-1].endswith("\n") and cells[-1].count("\n") > 1:
-                raise csv.Error
-            stripped = list(map(str.strip, cells))
-            if any(stripped):
-                yield Row(line, stripped)
-            line += 1 + "".join(cells).count("\n")
-    except csv.Error:
-        raise InputError(f"line {line} opens a quotation mark that is never closed") from None

@@ -1,4 +1,4 @@
-"""What the text of a cell or a heading means."""
+"""What the text of a cell means."""
 
 import re
 import unicodedata
@@ -7,46 +7,32 @@ from collections.abc import Iterable
 from metricfuse._core.errors import InputError
 from metricfuse.data.ids import shown
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "?"})
+_TCGA_GAPS = ("not available", "not applicable", "not evaluated", "unknown", "discrepancy")
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "?"}
+_MISSING |= {f"[{gap}]" for gap in _TCGA_GAPS}
 _TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _MINUS = "\N{MINUS SIGN}"
 _NUMBER = re.compile(rf"[-+{_MINUS}]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.I)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _BELOW_THOUSAND = re.compile(r"[-+]?\d{1,3}")
+_DRESSED_NUMBER = re.compile(
+    r"(\W{0,3}|[A-Z]{3} )\d[\d.,'\u2019\s]*(e[-+]?\d+)?([^\d\s:]{0,12}|[^\d\s]*m[23])\s?\W?"
+)
+_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
+_DATE = re.compile(
+    r"(\d{1,2}[-/. ]+(\d\d?|[^\W\d]{3,9})[-/., ]+(\d\d){1,2}|\d{4}[-/.]\d\d?[-/.]\d\d?|"
+    r"[^\W\d]{3,9}\.? \d\d?,? \d{4})([ T].*)?|\d\d?:\d\d\b.*"
+)
 _FULL_WIDTH = re.compile("[\\uff01-\\uff5e]+")
-
-_SAMPLE_WORDS = r"samples?|patients?|subjects?|participants?|specimens?|cells?|barcodes?|cases?"
-_FEATURE_WORDS = r"genes?|features?|probes?|proteins?|mirnas?|symbols?|otus?|terms?|variables?"
-_SUFFIX = r"([ _.-]?(ids?|names?|no|nr|number|symbol|barcode))?"
-_SAMPLE_HEADING = re.compile(rf"#? ?({_SAMPLE_WORDS}){_SUFFIX}", re.I)
-_FEATURE_HEADING = re.compile(rf"#? ?({_FEATURE_WORDS}){_SUFFIX}", re.I)
-# Singular only: "cells" and "cases" head counts, not names.
-_ID_HEADING = re.compile(
-    r"(?i:#? ?(ids?|name|index|key|row[ _.]?names?|unnamed: 0|file(name)?|query|gene|probe|"
-    rf"feature|sample|patient|subject|participant|specimen|barcode){_SUFFIX}|.*[ _.-]id)"
-    r"|.*[a-z](ID|Id)"
-)
-_LABEL_HEADING = re.compile(
-    r"y|gnd|gt|truth|(true|ground)[ _]?(labels?|truth)|labels?|class(es)?|targets?|clusters?|"
-    r"groups?|subtypes?|(cell[ _]?)?types?|category",
-    re.I,
-)
-_ANNOTATION_HEADING = re.compile(
-    r"chr|chrom(osome)?|strand|description|(gene[ _.]?)?biotype|remarks?|comments?|notes?", re.I
-)
 
 
 def is_gap(cell: str) -> bool:
-    """Among words, "none" is a category, such as no treatment."""
-    return is_missing(cell) and cell.lower() != "none"
-
-
-def heads_annotation(heading: str) -> bool:
-    return bool(_ANNOTATION_HEADING.fullmatch(heading))
+    """Among words, "none" and "null" name real classes, such as no treatment."""
+    return is_missing(cell) and cell.lower() not in ("none", "null")
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
+    return cell.lower() in _MISSING
 
 
 def is_number(cell: str) -> bool:
@@ -57,25 +43,14 @@ def is_text(cell: str) -> bool:
     return not is_number(cell) and not is_missing(cell)
 
 
-def heads_ids(heading: str) -> bool:
-    return bool(_ID_HEADING.fullmatch(heading))
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell))
 
 
-def heads_samples(heading: str) -> bool:
-    return bool(_SAMPLE_HEADING.fullmatch(heading))
-
-
-def heads_features(heading: str) -> bool:
-    return bool(_FEATURE_HEADING.fullmatch(heading))
-
-
-def heads_labels(heading: str) -> bool:
-    return bool(_LABEL_HEADING.fullmatch(heading))
-
-
-def heads_known_classes(heading: str) -> bool:
-    """The few headings that mean labels even above numbers. They must not reach the fusion."""
-    return heading.lower() in ("label", "labels", "class", "target")
+def is_dressed(cell: str) -> bool:
+    """Whether this is one number with a unit, a currency, a bound or grouped digits."""
+    is_other = is_number(cell) or is_date(cell) or _ORDINAL.fullmatch(cell)
+    return bool(_DRESSED_NUMBER.fullmatch(cell)) and not is_other
 
 
 def uses_decimal_comma(cells: Iterable[tuple[int, str]], separator: str | None) -> bool:
@@ -120,7 +95,7 @@ def number_in(cell: str, decimal_comma: bool) -> float:
 def as_text(value: object) -> str:
     """A typed value as a user would write it: 3.0 is the label or ID "3"."""
     if isinstance(value, bytes):
-        return value.decode()
+        return value.decode(errors="replace")
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value).strip()

@@ -19,22 +19,27 @@ from metricfuse.data.ids import (
     shown,
     tidy,
 )
-from metricfuse.io.reading.cells import heads_ids, is_missing, is_number, is_text, number_in
+from metricfuse.data.lists import checked_lists
+from metricfuse.io.reading.cells import is_missing, is_number, is_text, number_in
 from metricfuse.io.reading.layout import skipped_lines
+from metricfuse.io.reading.names import heads_ids
 from metricfuse.io.reading.table import Grid, Row, Table
 
 _NEIGHBOR_HEADINGS = {"neighbor", "neighbour", "neighbor_id", "neighbour_id"}
 # The headings that can order a long list, and the sign that puts the best first.
 _ORDERS = {"rank": 1, "distance": 1, "score": -1, "similarity": -1}
 _PADDING = "-1"
+_SAMPLED = 200
+# Fewer rows could list each other by chance.
+_MIN_MUTUAL = 20
 
 
 def holds_lists(grid: Grid) -> bool:
     """Whether a table is plainly neighbour lists: by its header, or by cells that name rows."""
-    if _long_header(grid) is not None:
+    if _long_header(grid, _NEIGHBOR_HEADINGS) is not None:
         return True
     later = grid.head[len(grid.head) // 2 :]
-    cells = [tidy(cell) for row in later for cell in row.cells[1:] if not is_missing(cell)]
+    cells = [tidy(cell) for row in later for cell in row.cells[1:_SAMPLED] if not is_missing(cell)]
     if cells and all(map(is_text, cells)):
         names = {tidy(row.cells[0]) for row in grid.rows()}
         return 2 * sum(cell in names for cell in cells) > len(cells)
@@ -45,7 +50,7 @@ def _lists_numeric_ids(grid: Grid, some_rows: list[Row]) -> bool:
     """Measurements can also be whole numbers, but they repeat, or do not cover the IDs."""
     for row in some_rows:
         cells = row.cells[1 : row.reach]
-        if len(set(cells)) < max(len(cells), 3) or not all(map(str.isdecimal, row.cells[:3])):
+        if not all(map(str.isdecimal, row.cells[:3])) or len(set(cells)) < max(len(cells), 3):
             return False
     rows = [row.cells for row in grid.rows() if row.cells[0].isdecimal()]
     names = {cells[0] for cells in rows}
@@ -55,23 +60,28 @@ def _lists_numeric_ids(grid: Grid, some_rows: list[Row]) -> bool:
 
 
 def holds_positions(table: Table) -> bool:
-    """Whether each row starts with its own position, and goes on to those of other rows."""
+    """Whether rows list the positions of rows: each its own first, or those that list it too."""
     matrix = table.matrix
-    if sparse.issparse(matrix) or matrix.shape[1] < 3 or len(matrix) <= matrix.shape[1]:
-        return False
-    base = matrix[0, 0]
-    # An exact duplicate can come before the sample itself.
-    if base not in (0, 1) or np.mean(matrix[:, 0] == np.arange(len(matrix)) + base) < 0.9:
+    n, width = matrix.shape
+    if sparse.issparse(matrix) or not 3 <= width <= n or (matrix[0] != matrix[0].round()).any():
         return False
     ordered = np.sort(matrix, axis=1)
     repeats = (np.diff(ordered, axis=1) == 0) & (ordered[:, 1:] >= 0)
-    in_range = (matrix == np.floor(matrix)) & (matrix >= -1) & (matrix < len(matrix) + base)
-    return bool(in_range.all() and not repeats.any())
+    base = int(matrix.max() == n)
+    if repeats.any() or not ((matrix == matrix.round()) & (matrix >= -1) & (matrix <= n)).all():
+        return False
+    # An exact duplicate can come before the sample itself.
+    if np.mean(matrix[:, 0] == np.arange(n) + base) >= 0.9:
+        return True
+    if n < _MIN_MUTUAL or 2 * width > n or len(np.unique(matrix)) < 0.8 * n:
+        return False
+    nearest = matrix[:, 0].astype(np.intp) - base
+    return bool((matrix[nearest] - base == np.arange(n)[:, None]).any(axis=1).mean() > 0.6)
 
 
 def lists_in_grid(grid: Grid, fitted: Sequence[str] | None) -> Table:
     limits.check_values(3 * grid.expected_cells)  # Text takes more room than numbers.
-    if (header := _long_header(grid)) is not None:
+    if (header := _long_header(grid, _NEIGHBOR_HEADINGS | {"target"})) is not None:
         ids, lists = _long_lists(grid, header)
         return _by_id(ids, lists, fitted, grid.key, grid.notes)
     rows, notes = _wide_rows(grid, fitted)
@@ -114,7 +124,7 @@ def lists_in_matrix(table: Table, fitted: Sequence[str] | None) -> Table:
         positions = np.where(positions < 0, -1, places[positions])
     return replace(
         table.noting(note),
-        matrix=_tidied(positions.tolist(), drop_own=fitted is None),
+        matrix=_tidied(positions, fitted),
         row_names=ids,
         column_names=list(fitted) if fitted else ids,
         kind="neighbors",
@@ -136,7 +146,7 @@ def lists_in_graph(table: Table) -> Table:
         columns = graph.indices[start:stop]
         lists.append(columns[np.lexsort((ties[columns], graph.data[start:stop]))].tolist())
     note = "Only some distances are given, so they were read as lists of nearest neighbours."
-    matrix = _tidied(lists, drop_own=True)
+    matrix = _tidied(_padded(lists), None)
     return Table(matrix, ids, ids, table.key, (*table.notes, note), "neighbors", oriented=True)
 
 
@@ -154,27 +164,27 @@ def _first_position(matrix: np.ndarray, n: int, is_query: bool) -> tuple[int, st
     return base, f"Neighbours were read as row positions, counted from {base}."
 
 
-def _long_header(grid: Grid) -> Row | None:
+def _long_header(grid: Grid, headings: set[str]) -> Row | None:
     for row in grid.head[:10]:
-        names = [cell.lower() for cell in row.cells[: row.reach]]
-        if sum(name in _NEIGHBOR_HEADINGS for name in names) == 1 and len(names) > 1:
-            return Row(row.line, names)
+        names = [cell.lower() for cell in row.cells[: min(row.reach, _SAMPLED)]]
+        if sum(name in headings for name in names) == 1 and len(names) > 1:
+            return Row(row.line, ["neighbor" if name in headings else name for name in names])
     return None
 
 
 def _long_lists(grid: Grid, header: Row) -> tuple[list[str], list[list[str]]]:
     names = header.cells
-    target = next(place for place, name in enumerate(names) if name in _NEIGHBOR_HEADINGS)
+    target = names.index("neighbor")
     others = [p for p, name in enumerate(names) if p != target and name not in _ORDERS]
     if not others:
         raise InputError(f"line {header.line} has no column for the sample's own ID")
-    own = next((place for place in others if heads_ids(names[place])), others[0])
+    own = max(others, key=lambda place: (heads_ids(names[place]), bool(names[place])))
     order = next((name for name in _ORDERS if name in names), None)
     entries = defaultdict(list)
     for line, cells in grid.rows():
         if line <= header.line:
             continue
-        cells += [""] * (len(names) - len(cells))
+        cells = cells + [""] * (len(names) - len(cells))
         with naming(f"line {line}"):
             if not cells[own] or not cells[target]:
                 raise InputError("it needs both a sample and a neighbour")
@@ -238,21 +248,16 @@ def _by_id(
             )
         notes += (f"Neighbours that {where} lacks were left out: {examples(unknown)}.",)
     positions = [[places.get(sample, -1) for sample in samples] for samples in lists]
-    matrix = _tidied(positions, drop_own=fitted is None)
+    matrix = _tidied(_padded(positions), fitted)
     return Table(matrix, ids, columns, key, notes, "neighbors", oriented=True)
 
 
-def _tidied(lists: list[list[int]], drop_own: bool) -> np.ndarray:
-    """Lists without gaps or repeats."""
-    matrix = _padded(
-        [
-            [p for p in dict.fromkeys(positions) if p >= 0 and not (drop_own and p == own)]
-            for own, positions in enumerate(lists)
-        ]
-    )
-    if (matrix < 0).all():
+def _tidied(positions: np.ndarray, fitted: Sequence[str] | None) -> np.ndarray:
+    """Lists without gaps or repeats, and no wider than the longest."""
+    lists = checked_lists(positions, len(fitted) if fitted else None)
+    if not (width := (lists >= 0).sum(axis=1).max()):
         raise InputError("it lists no neighbours")
-    return matrix
+    return lists[:, :width].astype(np.intp)
 
 
 def _padded(lists: list[list[int]]) -> np.ndarray:

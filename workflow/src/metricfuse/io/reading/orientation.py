@@ -1,80 +1,242 @@
-"""Tell from the other views whether a table of features has its samples in columns."""
+"""Decide which side of each table holds the samples, and which of its names are their IDs.
 
-import re
-from collections.abc import Sequence
+Samples that the labels or a settled view name decide. Otherwise a table's own cues are weighed,
+and the table with the clearest case is settled first, so that the others can follow it.
+"""
 
-from metricfuse.data.ids import loose
-from metricfuse.io.reading.cells import heads_features, heads_samples
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse._core.errors import InputError, naming
+from metricfuse.data.ids import examples, loose, shown, without_alignment_ending
+from metricfuse.io.reading import names
 from metricfuse.io.reading.table import Table
 
-# Unrelated files share such column names, so a match among them says nothing.
-_STOCK_NAME = re.compile(
-    r"(v|x|f|d|g|pc|dim|col|column|feat|feature|var|gene|emb|embedding)?[ _.]?\d+", re.I
-)
+_DECISIVE, _NAMES, _HEADING, _HINT = 100, 4, 2, 1
+_ENOUGH = 3
+# With less than this, and no other file to confirm it, a turned table draws a warning.
+_PLENTY = 6
+# Annotation stands within so many columns of either end.
+_EDGE = 30
 
 
-def with_samples_in_rows(tables: Sequence[Table]) -> list[Table]:
-    """Transpose the tables that fit the others only that way. `oriented` ones stay as they are."""
-    if len(tables) < 2:
-        return list(tables)
-    return _by_shape(_by_names(list(tables)))
+class _Cue(NamedTuple):
+    weight: int  # above zero for samples in columns, and below for samples in rows
+    reason: str
+    is_own: bool = True  # False if it rests on how the files overlap
 
 
-def _by_names(tables: list[Table]) -> list[Table]:
-    if all(table.oriented for table in tables):
-        return tables
-    rows = [set(map(loose, table.row_names or ())) for table in tables]
-    columns = [set(map(loose, table.column_names or ())) for table in tables]
-    numbers = range(len(tables))
+class _Sides(NamedTuple):
+    rows: set[str]
+    columns: set[str]
 
-    def shared(names: set[str], own: int, sides: list[set[str]]) -> int:
-        return max(len(names & sides[other]) for other in numbers if other != own)
 
-    def evidence(number: int) -> tuple[bool, bool, bool, int]:
-        table = tables[number]
-        return (
-            table.oriented,
-            heads_samples(table.corner) and shared(rows[number], number, columns) > 0,
-            not heads_features(table.corner) and shared(rows[number], number, rows) > 0,
-            -number if not heads_features(table.corner) else -number - len(tables),
-        )
-
-    linked = [n for n in numbers if shared(rows[n], n, rows) or shared(rows[n], n, columns)]
-    if not linked:
-        if not _all_in_columns(tables, columns):
-            return tables
-        return [table.transposed("whose names the views share") for table in tables]
-    # The rows of the view with the best claim are samples, and the others follow it.
-    anchor = max(linked, key=evidence)
-    samples, result = set(rows[anchor]), list(tables)
-    waiting = [n for n in numbers if n != anchor]
+def with_samples_in_rows(
+    tables: Sequence[Table],
+    sources: Sequence[str],
+    samples: Collection[str] = (),
+    features: Collection[str] = (),
+) -> list[Table]:
+    """`samples` and `features` are known from elsewhere: from labels, or from a fitted model."""
+    result = list(tables)
+    waiting = [
+        n for n, t in enumerate(tables) if not t.oriented and (t.row_names or t.column_names)
+    ]
+    is_compared = bool(waiting) and bool(tables[1:] or samples or features)
+    sides = [_sides(table) if is_compared else _Sides(set(), set()) for table in tables]
+    known = set(map(_key, samples)).union(
+        *(s.rows for n, s in enumerate(sides) if n not in waiting)
+    )
+    fitted = set(map(_key, features))
+    own = {number: _own_cues(number, tables, sides) for number in waiting}
     while waiting:
-        number = max(waiting, key=lambda n: len(samples & (rows[n] | columns[n])))
+        cues = {n: _known_cues(tables[n], sides[n], known, fitted) or own[n] for n in waiting}
+        number = max(waiting, key=lambda n: abs(sum(cue.weight for cue in cues[n])))
         waiting.remove(number)
-        table = tables[number]
-        in_rows, in_columns = len(samples & rows[number]), len(samples & columns[number])
-        is_stock = _has_stock_names(table) and 2 * in_columns <= len(samples)
-        if in_columns > in_rows and not table.oriented and not is_stock:
-            result[number] = table.transposed("whose names are the other views' IDs")
-        samples |= rows[number] if result[number] is table else columns[number]
-    return result
+        with naming(sources[number]):
+            result[number] = _settled(tables[number], cues[number], sources[number])
+        known |= sides[number][result[number].samples_in == "columns"]
+    return _with_shared_ids(_by_shape(result))
 
 
-def _has_stock_names(table: Table) -> bool:
-    return all(_STOCK_NAME.fullmatch(name) for name in table.column_names or ())
+def turned(table: Table, why: str) -> Table:
+    """The table with its columns as samples, less those that describe its rows."""
+    table = table.without(_annotation_columns(table))
+    if not table.matrix.shape[1]:
+        raise InputError("its samples are in columns, which hold words; give --samples-in columns")
+    table = table.transposed(why)
+    paths = table.row_names or []
+    short = [without_alignment_ending(path) for path in paths]
+    if paths and all("/" in path for path in paths) and len(set(short)) == len(short):
+        return replace(table, row_names=short, aliases={"paths": paths})
+    return table
 
 
-def _all_in_columns(tables: list[Table], columns: list[set[str]]) -> bool:
-    """Shared columns and disjoint rows also describe two batches, so this needs more evidence."""
-    if any(table.oriented or heads_samples(table.corner) for table in tables):
-        return False
-    if not all(names & columns[0] for names in columns):
-        return False
-    if any(heads_features(table.corner) for table in tables):
-        return True
-    heights_differ = len({table.matrix.shape[0] for table in tables}) > 1
-    unheaded = all(table.row_names and not table.corner for table in tables)
-    return heights_differ and unheaded and not any(map(_has_stock_names, tables))
+def _settled(table: Table, cues: list[_Cue], source: str) -> Table:
+    total = sum(cue.weight for cue in cues)
+    for_columns = [cue for cue in cues if cue.weight > 0]
+    why = " and ".join(cue.reason for cue in for_columns[:2])
+    if total >= _ENOUGH:
+        if total < _PLENTY and all(cue.is_own for cue in for_columns):
+            warnings.warn(
+                f"the samples of {source} were taken to be its columns, as {why}; "
+                "--samples-in rows or columns settles it",
+                stacklevel=2,
+            )
+        return turned(table, f"as {why}")
+    is_contested = any(cue.is_own and cue.weight >= _HEADING for cue in for_columns)
+    if total > 0 or (total > -_ENOUGH and is_contested):
+        against = [cue.reason for cue in cues if cue.weight < 0]
+        raise InputError(
+            f"its samples could be its rows ({examples(table.row_names or ())}) or its columns "
+            f"({examples(table.column_names or ())}): {why}"
+            + (f", but {against[0]}" if against else "")
+            + "; give --samples-in columns or --samples-in rows"
+        )
+    return replace(table, oriented=True, samples_in="rows")
+
+
+def _key(name: str) -> str:
+    return loose(without_alignment_ending(name))
+
+
+def _sides(table: Table) -> _Sides:
+    rows = (name for own in (table.row_names or (), *table.aliases.values()) for name in own)
+    return _Sides(set(map(_key, rows)), set(map(_key, table.column_names or ())))
+
+
+def _known_cues(table: Table, sides: _Sides, samples: set[str], features: set[str]) -> list[_Cue]:
+    in_rows, in_columns = (len(side & features) for side in sides)
+    if in_rows != in_columns:
+        weight = _DECISIVE if in_rows > in_columns else -_DECISIVE
+        return [_Cue(weight, "its rows name the fitted features", False)]
+    # A few names can match by chance.
+    in_rows, in_columns = (
+        count if 10 * (count := len(side & samples)) >= min(len(side), len(samples)) else 0
+        for side in sides
+    )
+    is_stock = names.are_stock(table.column_names or ()) and 2 * in_columns <= len(samples)
+    if in_columns > in_rows and not is_stock:
+        return [_Cue(_DECISIVE, "they are the samples of the other files", False)]
+    return [_Cue(-_DECISIVE, "its rows are the samples of the other files", False)] * bool(in_rows)
+
+
+def _own_cues(number: int, tables: Sequence[Table], sides: Sequence[_Sides]) -> list[_Cue]:
+    table = tables[number]
+    rows, columns, corner = table.row_names or [], table.column_names or [], table.corner
+    heading = f"its IDs are headed {shown(corner)}"
+    is_about_features = names.heads_features(corner)
+    cues = [
+        _Cue(_HEADING * is_about_features, heading),
+        _Cue(-_HEADING * names.heads_samples(corner), heading),
+        _Cue(-_HINT * bool(table.levels), "it has columns of categories"),
+    ]
+    if names.heads_ids(corner) and not is_about_features and not names.heads_samples(corner):
+        cues.append(_Cue(-_HINT, heading))
+    for sign, side, other, own, across in (
+        (1, "columns", "rows", columns, rows),
+        (-1, "rows", "columns", rows, columns),
+    ):
+        weight = _NAMES * names.name_samples(own) or _HEADING * names.name_replicates(own)
+        weight = weight or _HINT * ((names.series_of(own) or "").upper().strip("#_.-") == "S")
+        # Columns such as cell_1 or control_2 are features if nothing names the rows.
+        weight = weight if across or weight == _NAMES else 0
+        cues.append(_Cue(sign * weight, f"its {side} are named like samples"))
+        weight = _NAMES * names.name_features(across)
+        cues.append(_Cue(sign * weight, f"its {other} are named like genes or other features"))
+    cues += _overlap_cues(number, tables, sides)
+
+    # These are too weak to raise the question, but help to answer it.
+    if any(cue.weight > 0 and cue.is_own for cue in cues):
+        described = [h for h in (*table.left_out, *columns[:_EDGE]) if names.heads_annotation(h)]
+        cues.append(
+            _Cue(_HEADING * bool(described), f"it has the annotation {examples(described)}")
+        )
+        is_series = is_about_features and names.series_of(columns)
+        cues.append(_Cue(_HINT * bool(is_series), "its columns are numbered like samples"))
+    return [cue for cue in cues if cue.weight]
+
+
+def _overlap_cues(number: int, tables: Sequence[Table], sides: Sequence[_Sides]) -> list[_Cue]:
+    """Views share their samples. But layers also share their genes, and batches their features."""
+    table = tables[number]
+    others = [side for n, own in enumerate(sides) if n != number for side in own if side]
+    rows, columns = (
+        max((len(side & other) / len(side | other) for other in others), default=0)
+        for side in sides[number]
+    )
+    is_about_features = names.heads_features(table.corner)
+    if names.are_stock(table.column_names or ()) and not is_about_features:
+        columns = 0
+    if rows > 4 * columns:
+        return [_Cue(-_HEADING, "only its rows match another file", False)]
+    reason = "its columns match another file"
+    if columns <= 4 * rows:
+        return [_Cue(_HINT * (is_about_features and columns > 0), reason, False)]
+    is_unheaded = all(t.row_names and not t.corner for t in tables)
+    has_numbered_rows = names.series_of(table.row_names or ()) and not names.series_of(
+        table.column_names or ()
+    )
+    if is_unheaded and len({t.matrix.shape[0] for t in tables}) > 1 and not has_numbered_rows:
+        return [_Cue(_ENOUGH, reason, False)]
+    # If no row is shared at all, the join has the better message.
+    return [_Cue(_HEADING * (rows > 0 or is_about_features), reason, False)]
+
+
+def _annotation_columns(table: Table) -> set[int]:
+    """Those of categories, those with a telling heading, and odd ones out at either end."""
+    headings, places = table.column_names, set(table.levels)
+    if not headings or sparse.issparse(table.matrix):
+        return places
+    edges = {*range(len(headings))[:_EDGE], *range(len(headings))[-_EDGE:]}
+    if not names.name_features(headings):
+        places |= {
+            p for p in edges if names.heads_annotation(headings[p]) or names.heads_ids(headings[p])
+        }
+    rest = [place for place in range(len(headings)) if place not in places]
+    numbered = [place for place in rest if any(map(str.isdigit, headings[place]))]
+    if len(numbered) < max(0.8 * len(rest), 3):
+        return places
+    values = np.nan_to_num(table.matrix[:: len(table.matrix) // 1000 + 1])
+    usual = values[:, numbered[:100]]
+    sizes = np.abs(usual).mean(axis=0)
+    for place in rest:
+        if not numbered[0] <= place <= numbered[-1]:
+            column = values[:, place]
+            is_far = not sizes.min() / 5 <= np.abs(column).mean() <= 5 * sizes.max()
+            if is_far or ((column == column.round()).all() and (usual != usual.round()).any()):
+                places.add(place)
+            else:
+                warnings.warn(
+                    f"the column {shown(headings[place])} was read as a sample, though it is "
+                    f"named unlike {shown(headings[numbered[0]])}; remove it if it is not one",
+                    stacklevel=2,
+                )
+    return places
+
+
+def _with_shared_ids(tables: list[Table]) -> list[Table]:
+    """Rows that have several names take those which the other views use."""
+    # A table that names images keeps its spelling, so the images go first.
+    for number, table in sorted(enumerate(tables), key=lambda item: not item[1].images):
+        is_same = [t is table or bool(t.images and t.images == table.images) for t in tables]
+        others = [other for other, same in zip(tables, is_same, strict=True) if not same]
+        if not table.aliases or not table.row_names or not others:
+            continue
+        used = {name for other in others for name in other.row_names or ()}
+        if all(used.isdisjoint(own) for own in (table.row_names, *table.aliases.values())):
+            used |= {name for other in others for own in other.aliases.values() for name in own}
+        heading, ids = max(table.aliases.items(), key=lambda item: len(used.intersection(item[1])))
+        if len(used.intersection(ids)) > 2 * len(used.intersection(table.row_names)):
+            note = f"Its IDs are those that the other views use, such as {shown(ids[0])}."
+            left_out = tuple(table.corner if name == heading else name for name in table.left_out)
+            tables[number] = replace(table.noting(note), row_names=ids, left_out=left_out)
+    return tables
 
 
 def _by_shape(tables: list[Table]) -> list[Table]:
@@ -82,7 +244,7 @@ def _by_shape(tables: list[Table]) -> list[Table]:
     is_free = [not (t.oriented or t.row_names or t.column_names) for t in tables]
     shapes = [t.matrix.shape for t, free in zip(tables, is_free, strict=True) if free]
     fixed = [t.matrix.shape[0] for t, free in zip(tables, is_free, strict=True) if not free]
-    if not shapes:
+    if not shapes or len(tables) < 2:
         return tables
     # Two sets of embeddings also share their width, so one view at least must stay as it is.
     heights = fixed or [shape[0] for shape in shapes]

@@ -1,8 +1,10 @@
-"""Read users' files as views and labels."""
+"""Read users' files as views, and as columns that describe samples."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,19 +14,26 @@ from metricfuse._core import limits
 from metricfuse._core.arrays import as_matrix
 from metricfuse._core.errors import InputError, naming
 from metricfuse.data.ids import checked_ids, numbered
-from metricfuse.data.view import KINDS, Kind, View
+from metricfuse.data.join import on_shared_ids
+from metricfuse.data.prefixes import Matching
+from metricfuse.data.view import KINDS, View
 from metricfuse.evaluation.label_scores import KnownClasses
 from metricfuse.io.formats import in_memory
-from metricfuse.io.formats.images import spelt_like
-from metricfuse.io.reading import neighbors, square
 from metricfuse.io.reading import sources as files
-from metricfuse.io.reading.labels import matched_labels
-from metricfuse.io.reading.numeric_table import numeric_table
+from metricfuse.io.reading.interpret import Context, tables_in, with_kind
+from metricfuse.io.reading.names import heads_labels
 from metricfuse.io.reading.orientation import with_samples_in_rows
+from metricfuse.io.reading.sample_columns import (
+    Matched,
+    label_column,
+    label_notes,
+    matched_columns,
+)
 from metricfuse.io.reading.sources import InMemory
-from metricfuse.io.reading.table import Grid, Request, Table
+from metricfuse.io.reading.table import Columns, Request, Table
 
 _LONGEST_NAME = 60
+_SECONDS_BETWEEN_REPORTS = 3.0
 
 
 class _Found(NamedTuple):
@@ -44,6 +53,12 @@ def read_views(
     descriptors: Sequence[str] | None = None,
     against: Sequence[Sequence[str] | None] | None = None,
     names: Sequence[str | None] | None = None,
+    labels: str | InMemory | None = None,
+    features: Collection[str] = (),
+    categories: Collection[str] = (),
+    match_ids: Matching = None,
+    skip_unreadable: bool = False,
+    progress: Callable[[str], None] = lambda _: None,
 ) -> list[View]:
     """The views in some files and folders, in order. One source can hold several.
 
@@ -54,13 +69,17 @@ def read_views(
     kinds : one of "features", "distance", "similarity", "neighbors" or None for each source
         None recognises the kind from the contents.
     samples_in : one of "rows", "columns" or None for each source
-        None means rows, unless the views fit together only the other way.
+        None decides from the names and headings of all the sources.
     descriptors : list of str, optional
         The descriptors of image folders. Each gives a view.
     against : a list of IDs or None for each source
         The fitted samples, for a source that compares new samples with them.
     names : a name or None for each source
         None names a view after its file.
+    labels : str, optional
+        Their IDs tell which side holds the samples, and their column stays out of the views.
+    features, categories : names
+        For new samples: the fitted features, and those among them that hold categories.
     """
     options = zip(
         sources,
@@ -71,52 +90,112 @@ def read_views(
     )
     found = []
     for number, (source, kind, side, fitted) in enumerate(options):
-        text, as_lists = str(source), kind == "neighbors"
+        text, is_query = str(source), fitted is not None
+        context = Context(fitted, categories, _label_test(source, labels))
         with files.reading(text):
+            path, key = (Path(), None) if isinstance(source, InMemory) else files.parse_source(text)
+            report = _paced(progress, text)
+            request = Request(path, key, kind, side, descriptors, is_query, skip_unreadable, report)
             if isinstance(source, InMemory):
-                stem, key, is_folder = source.name, None, False
-                parts = in_memory.read_views(source.data, as_lists)
+                parts = in_memory.read_views(source.data, request)
             else:
-                path, key = parsed = files.parse_source(text)
-                stem, is_folder = parsed.stem, path.is_dir()
-                request = Request(path, key, descriptors, as_lists, fitted is not None)
-                parts = files.format_of(path).read_views(request)
-        has_key = len(parts) > 1 or key is not None or is_folder
+                parts = files.reader_of(path, "read_views")(request)
+        file, tables = text.removesuffix(f":{key}"), []
         for part in parts:
-            own_key = (part.key or key) if has_key else None
-            origin = f"{text.removesuffix(f':{key}')}:{own_key}" if has_key else text
+            with files.reading(f"{file}:{part.key}" if len(parts) > 1 else text):
+                tables += tables_in(part, request, context)
+        stem = files.stem_and_key(source)[0]
+        for table in tables:
+            has_key = len(tables) > 1 or key is not None or table.images
+            own_key = (table.key or key) if has_key else None
+            origin = f"{file}:{own_key}" if own_key else text
             with files.reading(origin):
-                table = _interpreted(part, kind, side, fitted)
-            name = f"{stem}_{own_key}" if has_key else stem
+                table = with_kind(table, request, fitted, origin)
+            name = f"{stem}_{own_key}" if own_key else stem
             if names and (given := names[number]):
-                name = f"{given}_{own_key}" if len(parts) > 1 else given
-            is_query = fitted is not None and table.kind != "features"
-            found.append(_Found(name, origin, table, is_query, number, own_key))
+                name = f"{given}_{own_key}" if len(tables) > 1 else given
+            is_new = is_query and table.kind != "features"
+            found.append(_Found(name, origin, table, is_new, number, own_key))
 
-    tables = with_samples_in_rows(_with_matching_image_names([item.table for item in found]))
+    tables = [item.table for item in found]
+    labelled = _labelled_ids(labels, tables)
+    tables = with_samples_in_rows(tables, [item.source for item in found], labelled, features)
     unique = _unique_names([item.name for item in found])
     views = []
     for item, name, table in zip(found, unique, tables, strict=True):
         with files.reading(item.source):
             views.append(_view(item._replace(name=name, table=table)))
-    return views
+    return on_shared_ids(views, match_ids)
+
+
+def read_columns(
+    source: str | InMemory, ids: Sequence[str], match_ids: Matching = None
+) -> tuple[Matched, tuple[str, ...]]:
+    """The columns of FILE, or those of FILE:COLUMN,COLUMN; and notes on what was assumed.
+
+    Each column is given by its name, as the text for each of `ids`, or None for a gap.
+    """
+    with files.reading(str(source)):
+        if not (columns := _columns(source, ids)).values:
+            raise InputError("it has no column beside the IDs")
+        return matched_columns(columns, ids, match_ids, "values")
 
 
 def read_labels(
-    source: str | InMemory, ids: Sequence[str]
+    source: str | InMemory, ids: Sequence[str], match_ids: Matching = None
 ) -> tuple[list[str | None], tuple[str, ...]]:
     """The label of each of `ids`, None where it has none, and notes on what was assumed."""
     with files.reading(str(source)):
-        if isinstance(source, InMemory):
-            return matched_labels(in_memory.read_labels(source.data), ids)
-        path, key = files.parse_source(str(source))
-        return matched_labels(files.format_of(path).read_labels(Request(path, key), ids), ids)
+        column = label_column(_columns(source, ids))
+        matched, notes = matched_columns(column, ids, match_ids, "labels")
+        (labels,) = matched.values()
+        return labels, notes + label_notes(labels)
 
 
-def load_labels(source: str | InMemory, ids: Sequence[str]) -> KnownClasses:
-    labels, notes = read_labels(source, ids)
+def load_labels(
+    source: str | InMemory, ids: Sequence[str], match_ids: Matching = None
+) -> KnownClasses:
+    labels, notes = read_labels(source, ids, match_ids)
     with naming(source):
         return KnownClasses.of(labels, tuple(f"Labels: {note}" for note in notes))
+
+
+def _columns(source: str | InMemory, ids: Sequence[str]) -> Columns:
+    if isinstance(source, InMemory):
+        return in_memory.read_columns(source.data, ids)
+    path, key = files.parse_source(str(source))
+    return files.reader_of(path, "read_columns")(Request(path, key), ids)
+
+
+def _labelled_ids(labels: str | InMemory | None, tables: list[Table]) -> list[str]:
+    """Faulty labels say nothing here. They are refused when they are read as labels."""
+    sides = [own for t in tables if not t.oriented for own in (t.row_names, t.column_names) if own]
+    with suppress(InputError), files.reading(""):
+        if labels and sides:
+            return _columns(labels, [name for side in sides for name in side]).ids or []
+    return []
+
+
+def _label_test(source: str | InMemory, labels: str | InMemory | None) -> Callable[[str], bool]:
+    with suppress(InputError):
+        if isinstance(source, str) and isinstance(labels, str):
+            path, key = files.parse_source(labels)
+            if path.samefile(files.parse_source(source).path):
+                return (lambda name: f":{key}".endswith(f":{name}")) if key else heads_labels
+    return lambda _: False
+
+
+def _paced(progress: Callable[[str], None], source: str) -> Callable[[float], None]:
+    """Only a long read reports how far it is."""
+    last = time.monotonic()
+
+    def report(done: float) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_REPORTS and done < 1:
+            last = time.monotonic()
+            progress(f"Reading {source}: {done:.0%}")
+
+    return report
 
 
 def _for_each(
@@ -134,72 +213,19 @@ def _for_each(
     return values
 
 
-def _interpreted(
-    part: Grid | Table, kind: Kind | None, side: str | None, fitted: Sequence[str] | None
-) -> Table:
-    """A table whose kind is settled. Only one of features may still need transposing."""
-    if isinstance(part, Grid):
-        if kind == "neighbors" or (kind is None and neighbors.holds_lists(part)):
-            return neighbors.lists_in_grid(part, fitted)
-        part = numeric_table(part)
-    table = part
-    if table.images is not None and kind not in (None, table.kind):
-        raise InputError(f"the kind of {table.key} is {table.kind}, not {kind}")
-    if side == "columns" and not table.oriented:
-        table = table.transposed("as asked")
-    elif side == "rows":
-        table = replace(table, oriented=True)
-
-    kind = kind or table.kind
-    if kind is None and fitted is not None:
-        raise InputError("give its kind, which a table of new against fitted samples cannot show")
-    if kind is None:
-        kind = square.recognised_kind(table)
-        kind = kind or ("neighbors" if neighbors.holds_positions(table) else "features")
-        if kind != "features":
-            table = table.noting(f"Its kind was recognised as {kind}.")
-
-    if kind == "features":
-        if table.short_line is not None:
-            raise InputError(
-                f"line {table.short_line} has fewer cells than the others; remove it if it is a "
-                "remark, and check that the file is complete"
-            )
-        return replace(table, kind=kind)
-    if kind == "neighbors":
-        return neighbors.lists_in_matrix(table, fitted)
-    if kind == "distance" and sparse.issparse(table.matrix):
-        if fitted is not None:
-            raise InputError("a sparse matrix leaves distances unknown; give neighbour lists")
-        return neighbors.lists_in_graph(table)
-    if fitted is None:
-        return replace(square.square_table(table, kind), kind=kind, oriented=True)
-    return replace(square.query_table(table, kind, fitted), kind=kind, oriented=True)
-
-
-def _with_matching_image_names(tables: list[Table]) -> list[Table]:
-    others = {name for table in tables if not table.images for name in table.row_names or ()}
-    return [
-        replace(table, row_names=spelt_like(table.row_names, others))
-        if others and table.images and table.row_names
-        else table
-        for table in tables
-    ]
-
-
 def _view(found: _Found) -> View:
-    kind = found.table.kind or "features"
-    table = found.table.with_categories() if kind == "features" else found.table.without_texts()
-    if not table.matrix.shape[1]:
-        raise InputError("the table has no column of numbers or categories")
+    table = found.table
+    kind = table.kind or "features"
     n, width = table.matrix.shape
     limits.check_shape(n, width)
     ids = checked_ids(table.row_names) if table.row_names else numbered(n)
-    matrix = table.matrix if kind == "neighbors" else as_matrix(table.matrix)
+    matrix = table.matrix
     if sparse.issparse(matrix):
-        matrix = matrix.astype(np.float64, copy=False)
+        matrix = as_matrix(matrix).astype(np.float64, copy=False)
         matrix.sum_duplicates()
-    notes = table.notes
+    elif kind != "neighbors" and (kind != "features" or matrix.dtype != np.float64 or not n):
+        matrix = as_matrix(matrix)  # The join copies features anyway, so they may stay strided.
+    notes = table.notes + table.column_notes()
     if not table.row_names:
         notes += ("There are no IDs, so samples are identified by position.",)
     return View(
@@ -213,6 +239,7 @@ def _view(found: _Found) -> View:
         levels=table.levels,
         input=found.input,
         key=found.key,
+        samples_in=table.samples_in,
         notes=notes,
         images=table.images,
         is_query=found.is_query,

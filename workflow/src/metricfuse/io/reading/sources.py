@@ -1,20 +1,19 @@
 """Resolve FILE or FILE:KEY, and hand the file to the reader of its format."""
 
+import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
-from metricfuse.io.formats import images
-from metricfuse.io.formats.registry import FOLDER, FORMATS, REFUSED, TEXT
+from metricfuse.io.formats.registry import FOLDER, FORMATS, OTHER, PACKED, REFUSED
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ class Source(NamedTuple):
     def stem(self) -> str:
         if self.path.is_dir():
             return self.path.resolve().name
-        return Path(re.sub(r"(?i)\.gz$", "", self.path.name)).stem
+        return _unpacked(self.path).stem
 
 
 def parse_source(source: str) -> Source:
@@ -55,7 +54,7 @@ def reading(source: str) -> Iterator[None]:
     with naming(source):
         try:
             yield
-        except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise InputError(f"it cannot be read: {error}") from None
 
 
@@ -67,20 +66,24 @@ def stem_and_key(source: str | InMemory) -> tuple[str, str | None]:
     return parsed.stem, parsed.key
 
 
-def format_of(path: Path) -> ModuleType:
-    if path.is_dir():
-        return import_module(FOLDER)
-    limits.check_file(path)
-    is_gzipped = path.suffix.lower() == ".gz"
-    extension = (Path(path.stem) if is_gzipped else path).suffix.lower()
-    for extensions, module in FORMATS.items():
-        if extension in extensions:
-            if is_gzipped:
-                raise InputError("only text is read gzipped; unpack it first")
-            return import_module(module)
-    if extension in images.EXTENSIONS:
-        raise InputError("it is one image; give the folder that holds the images")
-    for extensions, advice in REFUSED.items():
-        if extension in extensions:
-            raise InputError(f"{extension} files are not read; {advice}")
-    return import_module(TEXT)
+def reader_of(path: Path, function: str) -> Callable[..., Any]:
+    """That function of the first format that takes the file's ending and contents."""
+    if not path.is_dir():
+        limits.check_file(path)
+    ending = FOLDER if path.is_dir() else _unpacked(path).suffix.lower()
+    for endings, (what, advice) in REFUSED.items():
+        if ending in endings and not any(ending in known for known in FORMATS):
+            raise InputError(f"{what} are not read; {advice}")
+    names = [module for endings, module in FORMATS.items() if ending in endings]
+    names = names or [module for endings, module in FORMATS.items() if OTHER in endings]
+    for module in map(import_module, names):
+        if hasattr(module, function) and getattr(module, "holds", bool)(path):
+            if ending != FOLDER and _unpacked(path) != path and not hasattr(module, "UNPACKS"):
+                raise InputError("only text is read packed; unpack it first")
+            return getattr(module, function)
+    wanted = "a view" if function == "read_views" else "columns that describe samples"
+    raise InputError(f"it does not hold {wanted} in the format that its ending names")
+
+
+def _unpacked(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in PACKED else path

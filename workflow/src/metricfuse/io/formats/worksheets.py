@@ -1,6 +1,7 @@
 """The sheets of an .xlsx workbook, as rows of cells."""
 
 import datetime
+import re
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -14,15 +15,28 @@ from metricfuse.io.formats.libraries import parsing
 from metricfuse.io.reading.cells import as_text
 from metricfuse.io.reading.table import Grid, Row
 
+# openpyxl shows neither of these when it streams a sheet.
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="(\w+:\w+)"')
+_UNCOMPUTED = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
+_BYTES_AT_ONCE = 1 << 22
+_LONGEST_CELL = 10_000
+
+
+def sheet_names(path: Path) -> dict[str, bool]:
+    """Whether each sheet is visible."""
+    with _workbook(path) as workbook:
+        return {sheet.title: sheet.sheet_state == "visible" for sheet in workbook.worksheets}
+
 
 def read_sheets(path: Path, key: str | None = None) -> list[Grid]:
     """The sheet called `key`, or all that are visible and not empty."""
-    with _workbook(path) as workbook:
-        visible = {sheet.title: sheet.sheet_state == "visible" for sheet in workbook.worksheets}
+    visible = sheet_names(path)
     if key is not None and key not in visible:
         raise InputError(f"it has no sheet {key!r}; it has {examples(visible, 10)}")
     names = [key] if key else [name for name in visible if visible[name]]
-    grids = [Grid(partial(_rows, path, name), name) for name in names]
+    grids = [_grid(path, name) for name in names]
     if not (filled := [grid for grid in grids if grid.head]):
         raise InputError("it has no cell with a value")
     return filled
@@ -39,17 +53,42 @@ def _workbook(path: Path) -> Iterator[Any]:
             yield workbook
 
 
-def _rows(path: Path, name: str) -> Generator[Row, None, None]:
+def _grid(path: Path, name: str) -> Grid:
+    from openpyxl.utils import range_boundaries
+
+    formula, merged, tail = None, {}, b""
+    with _workbook(path) as workbook, workbook[name]._get_source() as source:
+        while more := source.read(_BYTES_AT_ONCE):
+            formula = formula or _UNCOMPUTED.search(tail + more)
+            for span in _MERGED.findall(tail + more):
+                column, top, _, bottom = range_boundaries(span.decode())
+                merged[top, column - 1] = bottom
+            tail = more[-_LONGEST_CELL:]
+    fault = formula and (
+        f"the formula in {formula[1].decode()} has no stored value; open the workbook in a "
+        "spreadsheet program and save it"
+    )
+    return Grid(partial(_rows, path, name, merged), name, fault=fault)
+
+
+def _rows(path: Path, name: str, merged: dict[tuple[int, int], int]) -> Generator[Row, None, None]:
+    """A merged cell is repeated downwards only, or a title would look like a header."""
     with _workbook(path) as workbook:
         sheet = workbook[name]
         sheet.reset_dimensions()  # Some programs state a wrong size.
-        width = 0
+        width, running = 0, {}
         for line, row in enumerate(sheet.iter_rows(), 1):
             cells = [_text(cell) for cell in row]
             if any(cells):
                 # A sheet does not store empty cells at the end of a row.
                 width = max(width, len(cells))
-                yield Row(line, cells + [""] * (width - len(cells)))
+                cells += [""] * (width - len(cells))
+                for place, cell in enumerate(cells) if merged else ():
+                    if (line, place) in merged:
+                        running[place] = cell, merged[line, place]
+                    elif line <= running.get(place, ("", 0))[1]:
+                        cells[place] = running[place][0]
+                yield Row(line, cells)
 
 
 def _text(cell: Any) -> str:
