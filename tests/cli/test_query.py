@@ -128,7 +128,8 @@ def test_bad_queries_are_refused(desk, fitted):
     (a, b), _ = fitted
     desk.write([a.iloc[:, 1:], b], "xy")
     assert "lacks 1 of the fitted features" in desk.refused("query", "fit", "x.csv", "y.csv")
-    assert "matches no fitted view" in desk.refused("query", "fit", "x.csv")
+    desk.write([a.iloc[:, :2]], "z")
+    assert "matches no fitted view" in desk.refused("query", "fit", "z.csv")
     assert "both hold the view b" in desk.refused("query", "fit", "y.csv", "y.csv")
     assert "at least one file" in desk.refused("query", "fit", "-", "-")
     assert "holds no model.npz" in desk.refused("query", ".", "y.csv")

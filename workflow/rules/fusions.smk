@@ -92,7 +92,7 @@ rule fuse_files:
         "../scripts/fuse_files.py"
 
 
-# Only this rule reads the labels.
+# Only this rule uses the labels' classes.
 rule report_fusion:
     input:
         workload=rules.prepare_fusion.output.workload,
@@ -112,6 +112,7 @@ rule report_fusion:
         runtime=lambda w, attempt: attempt * fusions[w.fusion].report_work().runtime,
     params:
         labels=lambda w: fusions[w.fusion].labels,
+        match_ids=lambda w: fusions[w.fusion].job.match_ids,
         unwatched=lambda w: fusions[w.fusion].label_files.unwatched(),
         code=lambda w: code("report_fusion"),
         templates=content_hash(*TEMPLATES.iterdir()),

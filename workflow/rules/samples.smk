@@ -35,7 +35,11 @@ rule prepare_samples:
         mem_mb=lambda w, input, attempt: attempt * (1000 + round(3 * input.size_mb)),
     params:
         function=lambda w: plan.dataset(w).reader.function,
-        arguments=lambda w: {"labels": plan.dataset(w).labels} if plan.dataset(w).files else {},
+        arguments=lambda w: {
+            key: getattr(plan.dataset(w), key)
+            for key in ("labels", "match_ids")
+            if plan.dataset(w).files
+        },
         unwatched=lambda w: Files.of([plan.dataset(w).labels]).unwatched(),
         subset=lambda w: plan.dataset(w).subset,
         seed=config["seed"],

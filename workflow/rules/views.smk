@@ -17,6 +17,9 @@ rule read_tables:
         views=lambda w: {
             name: plan.dataset(w).view_settings(name) for name in plan.dataset(w).views
         },
+        reading=lambda w: {
+            key: getattr(plan.dataset(w), key) for key in ("match_ids", "skip_unreadable")
+        },
         unwatched=lambda w: Files.of(plan.dataset(w).files).unwatched(),
         seed=config["seed"],
         code=lambda w: code(

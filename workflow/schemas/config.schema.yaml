@@ -89,6 +89,8 @@ $defs:
       reader: { $ref: "#/$defs/reader" }
       labels: { type: string, minLength: 1 }
       impute: { type: boolean }
+      match_ids: { $ref: "#/$defs/match_ids" }
+      skip_unreadable: { type: boolean }
       subset:
         type: object
         additionalProperties: false

@@ -9,7 +9,9 @@ from metricfuse.workflow.job import Job, run_as_job
 @run_as_job
 def prepare_fusion(job: Job) -> None:
     fusion = FusionJob.from_entry(job.params.entry)
-    views = load_job(fusion, Progress())
+    # Neither an input nor a param, as other labels are no reason to fuse again.
+    labels = job.config["fusions"][job.wildcards.fusion].get("labels")
+    views = load_job(fusion, Progress(), labels)
     workload = estimated_workload(views, fusion, fuses_here=bool(job.resources.fuses_here))
     save_views(views, job.output.prepared)
     workload.save(job.output.workload)

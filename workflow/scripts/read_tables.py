@@ -17,7 +17,10 @@ def read_tables(job: Job) -> None:
         tables = resolve_name(job.params.function)(*map(Path, job.input))
         views = join_views([tables[view["table"] - 1] for view in wanted.values()], seed=seed)
     else:
-        views = joined_sources([Source(**view) for view in wanted.values()], None, seed)
+        # Neither an input nor a param, as other labels are no reason to read the views again.
+        labels = job.config["datasets"][job.wildcards.dataset]["labels"]
+        sources = [Source(**view) for view in wanted.values()]
+        views = joined_sources(sources, None, seed, labels=labels, **job.params.reading)
         if len(views) > len(wanted):
             several = next(view for number, view in enumerate(views) if view.input != number)
             raise InputError(f"a file holds several views; name one, as in {several.source}")

@@ -11,7 +11,11 @@ from metricfuse.workflow.job import Job, run_as_job
 @run_as_job
 def report(job: Job) -> None:
     model, file = load_model(Path(job.input.model)), job.params.labels
-    labels = (load_labels(file, model.ids), located(file)) if file else (None, None)
+    labels = (
+        (load_labels(file, model.ids, job.params.match_ids), located(file))
+        if file
+        else (None, None)
+    )
     finished = Finished(model, load_diagnostics(Path(job.input.evidence)), *labels)
     finished.write_report(Path(job.output.html).parent, Path())
     print(finished.text(Path(job.output.html)))

@@ -76,9 +76,9 @@ def finished_job(
     progress: Callable[[str], None] = lambda _: None,
     note: Callable[[str], None] = lambda _: None,
 ) -> Finished:
-    views = load_job(job, progress)
+    views = load_job(job, progress, labels)
     # Read now, so that a bad file stops the run before its long steps.
-    known = load_labels(labels, views.ids) if labels else None
+    known = load_labels(labels, views.ids, job.match_ids) if labels else None
     for text in (*views.notes, *(known.notes if known else ())):
         note(text)
     return Finished(*run_job(views, job, progress), known, located(labels) if labels else None)

@@ -18,7 +18,7 @@ from metricfuse.data.graph import NeighborGraph
 from metricfuse.io.folder import FUSE_FILES, QUERY_FILES, staged
 from metricfuse.io.model import Model
 from metricfuse.model import tables
-from metricfuse.model.job import for_each
+from metricfuse.model.job import checked_matching, for_each
 from metricfuse.model.query import query
 
 Folder = str | os.PathLike[str]
@@ -116,6 +116,8 @@ class Result(_Samples):
         *,
         top: int | None = None,
         samples_in: str | Sequence[str] | None = None,
+        match_ids: str | int | None = None,
+        skip_unreadable: bool = False,
         progress: Callable[[str], None] = lambda _: None,
     ) -> Placed:
         """Place new samples, without refitting.
@@ -127,7 +129,8 @@ class Result(_Samples):
         sources = [as_source(data, name or f"views[{n}]") for n, (name, data) in enumerate(named)]
         keys = [name for name, _ in named]
         sides, top = for_each(len(sources), samples_in, "samples_in"), top or self._top
-        placement, notes = query(self._model, sources, keys, sides, top, progress)
+        reading = {"match_ids": checked_matching(match_ids), "skip_unreadable": skip_unreadable}
+        placement, notes = query(self._model, sources, keys, sides, top, progress, **reading)
         found = placement.views.ids, placement.neighbors, placement.clusters
         placed = Placed(*found, self._model, top, {**self._given, **given_ids(sources)})
         placed.notes, placed._inputs = notes, [s for s in sources if isinstance(s, str)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +25,10 @@ def fuse(job: FusionJob, label_file: str | None, out: Path) -> None:
     print(finished.text(out / "report.html"))
 
 
-def query(
-    run: Path, files: Sequence[str], out: Path, top: int | None, samples_in: Sequence[str] | None
-) -> None:
+def query(run: Path, files: Sequence[str], out: Path, **options: Any) -> None:
     fitted = load(run)
     refuse_fitted_folder(out)
-    placed = fitted.query(files, top=top, samples_in=samples_in, progress=Progress())
+    placed = fitted.query(files, progress=Progress(), **options)
     for note in placed.notes:
         tell(f"Note: {note}")
     placed.save(out)

@@ -87,7 +87,8 @@ def _dispatch(given: argparse.Namespace, more_views: list[str]) -> None:
     else:
         from metricfuse.cli.commands import query
 
-        query(given.run, given.views, given.out, given.top, given.samples_in)
+        options = ("top", "samples_in", "match_ids", "skip_unreadable")
+        query(given.run, given.views, given.out, **{key: getattr(given, key) for key in options})
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:

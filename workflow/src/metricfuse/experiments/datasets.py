@@ -10,6 +10,7 @@ from metricfuse.distances.registry import metric_named
 from metricfuse.experiments.readers import OWN_FILES, READERS, Reader
 from metricfuse.features.registry import DESCRIPTORS, MATCHERS
 from metricfuse.io import store
+from metricfuse.model.job import checked_matching
 
 VECTOR_DISTANCES = "metricfuse.distances.pairwise:pairwise_distances"
 # Stands in for the size of a user's data set until its files have been read.
@@ -75,6 +76,8 @@ class Dataset:
     subset: dict[str, int] | None
     labels: str = ""  # the file of a user's labels
     impute: bool = False
+    match_ids: str | int | None = None
+    skip_unreadable: bool = False
 
     @property
     def files(self) -> list[str]:
@@ -169,7 +172,8 @@ def planned_dataset(name: str, entry: dict[str, Any]) -> Dataset:
             f"config.datasets.{name}: give a `reader`, or `labels` and a `file` for each view"
         )
     own = entry.get("labels", ""), entry.get("impute", False)
-    dataset = Dataset(name, reader, {}, {}, entry.get("subset"), *own)
+    reading = checked_matching(entry.get("match_ids")), entry.get("skip_unreadable", False)
+    dataset = Dataset(name, reader, {}, {}, entry.get("subset"), *own, *reading)
     for key, given in entry.get("features", {}).items():
         dataset.features[key] = _planned_features(given, dataset.max_samples)
     for key, given in entry["views"].items():

@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import counted, grouped_notes
 from metricfuse.data.ids import examples
-from metricfuse.io.formats.in_memory import counts_rows, index_of
+from metricfuse.io.formats.frames import counts_rows
+from metricfuse.io.formats.in_memory import index_of
 from metricfuse.io.model import Model
 from metricfuse.io.reading.sources import InMemory
 from metricfuse.model.matching import matched_views
@@ -23,10 +25,11 @@ def query(
     samples_in: Sequence[str | None],
     top: int,
     progress: Callable[[str], None],
+    **reading: Any,
 ) -> tuple[Placement, list[str]]:
     """The places of the new samples, and notes on how they were read."""
     progress("Reading the new samples")
-    matched = matched_views(model, inputs, names, samples_in)
+    matched = matched_views(model, inputs, names, samples_in, **reading)
     # Positions, and the names of images within their folder, repeat without meaning anything.
     indexes = [index_of(source.data) for source in inputs if isinstance(source, InMemory)]
     by_id = any(view.has_ids and not view.images for view in matched.values())

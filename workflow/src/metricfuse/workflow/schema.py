@@ -11,7 +11,7 @@ from metricfuse._core.schemas import only, validate
 from metricfuse.experiments.catalog import FIXED_METHODS, MEASURE_TITLES, method_named
 from metricfuse.experiments.readers import READERS
 from metricfuse.features.registry import DESCRIPTORS
-from metricfuse.model.job import PER_VIEW
+from metricfuse.model.job import MATCH_IDS, PER_VIEW
 
 
 def validate_config(config: dict[str, Any], schema_path: Path) -> None:
@@ -25,6 +25,7 @@ def validate_config(config: dict[str, Any], schema_path: Path) -> None:
     ):
         definitions[name] = {"enum": list(known)}
     definitions |= {key: PER_VIEW[key] for key in ("kind", "scaling", "samples_in")}
+    definitions["match_ids"] = MATCH_IDS
     validate(config, schema, "config")
 
     # Which settings are allowed depends on a name beside them.

@@ -35,8 +35,8 @@ def read_tumour_tables(*paths: Path) -> list[View]:
     return read_views([str(path) for path in paths[:-1]])
 
 
-def read_own_samples(tables: Path, *, labels: str) -> list[Sample]:
+def read_own_samples(tables: Path, *, labels: str, match_ids: str | int | None) -> list[Sample]:
     """The samples of a user's views. The label of one that has none is empty."""
     ids = store.load(tables, "ids").ids
-    known = load_labels(labels, ids)
+    known = load_labels(labels, ids, match_ids)
     return [Sample(i, [*known.names, ""][c], None) for i, c in zip(ids, known.classes, strict=True)]
