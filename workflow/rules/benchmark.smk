@@ -156,9 +156,28 @@ use rule benchmark_fit as benchmark_engine with:
         **measurement("engines:engine_rows", engine_arguments),
 
 
+use rule benchmark_fit as benchmark_reading with:
+    input:
+        [],
+    output:
+        f"{PARTS}/reading/{{reader}}_{{side}}.json",
+    log:
+        "results/logs/benchmark/reading/{reader}_{side}.log",
+    wildcard_constraints:
+        reader=one_of(CSV_READERS),
+        side="rows|columns",
+    resources:
+        mem_mb=6000,
+    params:
+        **measurement(
+            "reading:reading_rows",
+            lambda w: {"reader": w.reader, "samples_in": w.side, **CSV_SIZE},
+        ),
+
+
 rule benchmark_table:
     input:
-        lambda w: BENCHMARK_PARTS[w.table],
+        lambda w: TABLE_PARTS[w.table],
     output:
         report(
             "results/benchmark/{table}.tsv",
@@ -168,7 +187,7 @@ rule benchmark_table:
     log:
         "results/logs/benchmark/{table}_table.log",
     wildcard_constraints:
-        table=one_of(BENCHMARK_PARTS),
+        table=one_of(TABLE_PARTS),
     localrule: True
     conda:
         "../../envs/metricfuse.yaml"

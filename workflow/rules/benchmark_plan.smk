@@ -12,6 +12,8 @@ FITS = {
     name: f"metricfuse.workflow.benchmark.{fit}" for name, fit in (PEER_FITS | OUR_FITS).items()
 }
 SEARCHES = ("ours", "hnsw", "pynndescent")
+CSV_READERS = ("metricfuse", "pandas", "pyarrow")
+CSV_SIZE = {"n_samples": 300, "n_features": 200_000}
 MNIST = plan.datasets["mnist_all"]
 
 
@@ -113,3 +115,11 @@ def sample_memory(per_sample=0, per_pair=0):
 
 
 BENCHMARK_PARTS = benchmark_parts()
+# Reading is a target of its own, and no part of the report.
+TABLE_PARTS = BENCHMARK_PARTS | {
+    "reading": [
+        f"{PARTS}/reading/{reader}_{side}.json"
+        for side in ("columns", "rows")
+        for reader in CSV_READERS
+    ]
+}

@@ -15,6 +15,7 @@ from metricfuse.workflow.benchmark import inputs, ours, plain_scipy, search_hnsw
 from metricfuse.workflow.benchmark.distances import synthetic_views
 from metricfuse.workflow.benchmark.engines import engine_rows
 from metricfuse.workflow.benchmark.process import warm_rows
+from metricfuse.workflow.benchmark.reading import reading_rows
 from metricfuse.workflow.benchmark.recall import Truth
 from metricfuse.workflow.benchmark.scaling import STAGES, command_rows
 from metricfuse.workflow.benchmark.snf2_python import snf2_python
@@ -48,6 +49,15 @@ def test_the_scipy_version_gives_our_result():
     plain = plain_scipy.fit(views, **settings)
     assert plain.dtype == np.float32
     np.testing.assert_allclose(plain, ours.crdp(views, **settings), rtol=1e-4)
+
+
+def test_reading_is_set_beside_the_faster_peer(tmp_path):
+    rows = [
+        row | {"seconds": seconds}
+        for reader, seconds in (("metricfuse", 3.0), ("pandas", 6.0), ("pyarrow", 2.0))
+        for row in reading_rows(reader, "columns", 5, 20, 0)
+    ]
+    assert tabulated(tmp_path, "reading", rows)[0]["seconds_over_best_peer"] == "1.5"
 
 
 def test_synthetic_data_are_seeded_and_the_same_at_every_size(tmp_path):

@@ -69,6 +69,14 @@ def _engine(row: Row, rows: list[Row]) -> Row:
     }
 
 
+def _reading(row: Row, rows: list[Row]) -> Row:
+    peers = [other for other in _alike(row, rows, "layout") if other["reader"] != "metricfuse"]
+    return {
+        f"{key}_over_best_peer": _ratio(row[key], min((peer[key] for peer in peers), default=None))
+        for key in ("seconds", "cpu_seconds")
+    }
+
+
 def _alike(row: Row, rows: Iterable[Row], *keys: str) -> list[Row]:
     return [other for other in rows if all(other[key] == row[key] for key in (*keys, *_SETUP))]
 
@@ -108,6 +116,11 @@ _TABLES: dict[str, tuple[Callable[[Row, list[Row]], Row], str]] = {
         _engine,
         "data samples method engine seconds precision_at_20 nmi precision_gap nmi_gap threads "
         "machine",
+    ),
+    "reading": (
+        _reading,
+        "layout samples features reader seconds seconds_over_best_peer cpu_seconds "
+        "cpu_seconds_over_best_peer peak_mb added_mb added_over_float32 threads machine",
     ),
     "machine": (
         lambda row, rows: {},
