@@ -126,8 +126,8 @@ def test_samples_in_other_units_draw_a_warning(desk, fitted):
 
 def test_bad_queries_are_refused(desk, fitted):
     (a, b), _ = fitted
-    desk.write([a.iloc[:, 1:], b], "xy")
-    assert "lacks 1 of the fitted features" in desk.refused("query", "fit", "x.csv", "y.csv")
+    desk.write([a.iloc[:, 5:], b], "xy")
+    assert "lacks 5 of the 8 fitted features" in desk.refused("query", "fit", "x.csv", "y.csv")
     desk.write([a.iloc[:, :2]], "z")
     assert "matches no fitted view" in desk.refused("query", "fit", "z.csv")
     assert "both hold the view b" in desk.refused("query", "fit", "y.csv", "y.csv")

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from metricfuse._core.errors import InputError
 from metricfuse.data.join import join_views
-from metricfuse.features.preparation import fit_preparation
+from metricfuse.features.fitting import fit_preparation
 from metricfuse.io.reading.read import read_columns, read_labels, read_views
 from metricfuse.io.reading.sources import InMemory
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import yaml
 
-from metricfuse.cluster import stage
+from metricfuse.cluster import resolutions
 from metricfuse.fusion import planning
 from metricfuse.fusion.auto import method
 from metricfuse.io.model import load_model
@@ -22,7 +22,7 @@ def large(monkeypatch):
         (method, "MIN_REORDERED"),
         (walks, "MIN_REORDERED"),
         (refits, "MAX_SAMPLES"),
-        (stage, "_MAX_FOR_RATIOS"),
+        (resolutions, "_MAX_UNCOARSENED"),
     ]:
         monkeypatch.setattr(module, name, 800)
     monkeypatch.setattr(refits, "held_out_views", lambda *_: [])

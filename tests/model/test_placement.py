@@ -98,7 +98,7 @@ def test_later_changes_to_the_fitted_arrays_do_not_matter(split):
             lambda v: [v[0] * [np.nan, *[1] * 9], None, None],
             r"views\[0\]: sample 0, .* must be finite",
         ),
-        (lambda v: [pd.DataFrame(v[0]), None, None], "lacks 10 of the fitted features: 'f0'"),
+        (lambda v: [pd.DataFrame(v[0]), None, None], "lacks 10 of the 10 fitted features: 'f0'"),
         (lambda v: [pd.DataFrame(v[0], ["a"] * 40), None, None], "these repeat: 'a'"),
     ],
 )

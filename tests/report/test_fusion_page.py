@@ -150,19 +150,7 @@ def test_the_report_of_100_000_samples_stays_small(tmp_path):
         view_set(alone, "neighbors"), np.full(2, 0.5), [None] * 2, graph, classes, 20, "crdp"
     )
     evidence = Diagnostics(
-        np.array(alone),
-        {"seed": 0, "n_neighbors": 20},
-        [],
-        [],
-        [],
-        [],
-        10,
-        True,
-        None,
-        [],
-        [],
-        [],
-        None,
+        np.array(alone), {"seed": 0, "n_neighbors": 20}, [], [], [], 10, 0.9, [], [], [], None
     )
     write_report(tmp_path / "report.html", model, evidence, None, [], "")
     assert (tmp_path / "report.html").stat().st_size < 2.5e6

@@ -76,6 +76,7 @@ rule fuse_files:
         neighbors="results/{fusion}/neighbors.tsv",
         clusters="results/{fusion}/clusters.tsv",
         views="results/{fusion}/views.tsv",
+        samples="results/{fusion}/samples.tsv",
         evidence="results/{fusion}/evidence.npz",
     log:
         "results/logs/{fusion}/fuse_files.log",

@@ -46,6 +46,7 @@ rule prepare_table:
         settings=lambda w: {
             "metric": plan.view(w).metric or None,
             "scaling": plan.view(w).scaling,
+            "components": plan.view(w).components,
             "impute": plan.dataset(w).impute,
         },
         code=code("prepare_table"),

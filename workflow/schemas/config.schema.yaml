@@ -122,6 +122,7 @@ $defs:
             file: { type: string, minLength: 1 }
             kind: { $ref: "#/$defs/kind" }
             scaling: { $ref: "#/$defs/scaling" }
+            components: { $ref: "#/$defs/components" }
             samples_in: { $ref: "#/$defs/samples_in" }
 
   runs:

@@ -1,4 +1,4 @@
-from metricfuse.features.preparation import prepared
+from metricfuse.features.stage import prepared
 from metricfuse.io import store
 from metricfuse.workflow.job import Job, run_as_job
 from metricfuse.workflow.run_views import stored_tables

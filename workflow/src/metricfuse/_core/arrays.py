@@ -33,6 +33,10 @@ def dense(matrix: Matrix) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
+def stored_values(matrix: Matrix) -> np.ndarray:
+    return matrix.data if sparse.issparse(matrix) else matrix
+
+
 def refuse_entries(
     matrix: Matrix,
     is_bad: Callable[[np.ndarray], np.ndarray],
@@ -41,7 +45,7 @@ def refuse_entries(
     column_names: Sequence[Any] | None = None,
 ) -> None:
     """Raise InputError that names the first entry for which `is_bad` holds, if there is one."""
-    bad = is_bad(matrix.data if sparse.issparse(matrix) else matrix)
+    bad = is_bad(stored_values(matrix))
     if not bad.any():
         return
     first = int(bad.argmax())

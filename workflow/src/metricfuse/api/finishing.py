@@ -46,6 +46,7 @@ class Finished:
         diagnostics = self.diagnostics
         return model_summary(self.model) | {
             "suggested_clusters": diagnostics.suggested,
+            "evidence": {str(count): value for count, value in diagnostics.evidence},
             "stability": diagnostics.stability,
             "scores": [asdict(score) for score in self.scores],
             "notes": [*diagnostics.notes, *(self.labels.notes if self.labels else ())],
@@ -78,6 +79,9 @@ def model_summary(model: Model) -> dict[str, Any]:
         "method": model.method,
         "samples": len(model.ids),
         "views": [view.name for view in model.views],
+        "preparation": {
+            view.name: view.preparation.facts() for view in model.views if view.preparation
+        },
         "n_neighbors": model.n_neighbors,
         "clusters": model.n_clusters,
         "cluster_sizes": np.bincount(model.clusters).tolist(),

@@ -103,6 +103,19 @@ class Result(_Samples):
         return pd.read_csv(io.StringIO(text), converters={"view": str})
 
     @cached_property
+    def samples(self) -> Any:
+        """A DataFrame like samples.tsv, indexed by ID."""
+        import pandas as pd
+
+        if isinstance(self._origin, Path):
+            file = self._stored("samples.tsv")
+            return pd.read_csv(file, sep="\t", converters={"id": str}).set_index("id")
+        order = tables.id_order(self._ids)
+        columns = tables.sample_columns(self._model, self._origin.diagnostics)
+        columns = {name: tables.rounded(column)[order] for name, column in columns.items()}
+        return pd.DataFrame(columns, self._index(self._ids)[order])
+
+    @cached_property
     def summary(self) -> dict[str, Any]:
         """A dict like summary.json."""
         if not isinstance(self._origin, Path):

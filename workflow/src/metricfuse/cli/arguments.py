@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -53,15 +54,16 @@ def add_fuse(commands: Any) -> None:
     add("--labels", metavar="FILE", help="known classes, used only to score the result")
     add(
         "--clusters",
-        type=lambda text: None if text == "auto" else _number(1)(text),
-        metavar="N|auto",
-        help="the number of clusters (default: auto, the number that the data suggest)",
+        type=lambda text: text if re.fullmatch(r"auto|\d+-\d+", text) else _number(1)(text),
+        metavar="N|N-M|auto",
+        help="the number of clusters, or a range such as 2-6 to choose from (default: auto, the "
+        "number that the data suggest)",
     )
     add("--top", **_setting("top", 1, "N", "neighbours to list for each sample"))
 
     add = parser.add_argument_group(
         "reading the views",
-        "The first four take one value, or one for each view, separated by commas.\n"
+        "The first five take one value, or one for each view, separated by commas.\n"
         "Their default, auto, chooses from the data and says what it chose.",
     ).add_argument
     add("--kind", **_per_view("--kind", "KIND", f"what a view holds: {', '.join(CHOICES['kind'])}"))
@@ -75,9 +77,21 @@ def add_fuse(commands: Any) -> None:
         ),
     )
     add("--scaling", **_per_view("--scaling", "SCALING", f"of features: {', '.join(SCALINGS)}"))
+    add(
+        "--components",
+        type=lambda text: [x if x == "auto" else _number(0)(x) for x in text.split(",")],
+        action="extend",
+        metavar="N",
+        help="principal components to keep, or 0 for no PCA; auto reduces a wide view unless "
+        "its scaling is given",
+    )
     add("--samples-in", **_per_view("--samples-in", "SIDE", "rows or columns"))
     _add_reading(add)
-    add("--impute", action="store_true", help="fill empty cells with their feature's median")
+    add(
+        "--impute",
+        action="store_true",
+        help="fill gaps with their feature's median, before scaling",
+    )
     add(
         "--descriptors",
         type=lambda text: text.split(","),

@@ -18,12 +18,13 @@ fusions:
         # kind: auto # or features, distance, similarity, neighbors
         # metric: auto # or $metrics, l0.5, or a list of them
         # scaling: auto # or $scalings
+        # components: auto # or how many principal components to keep; 0 for no PCA
         # samples_in: auto # or rows, columns
 
     # Known classes: a table of IDs and labels. They only score the result.
     # labels: null
 
-    # clusters: auto # or a number
+    # clusters: auto # or a number, or a range such as 2-6
     # top: 20 # neighbours to list for each sample
 
     # method: auto # or $methods, or package.module:name

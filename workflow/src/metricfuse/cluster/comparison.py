@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 
 
-def contingency(first: Any, second: Any) -> np.ndarray:
-    """The number of samples in each group of the first and each of the second."""
+def contingency(first: Any, second: Any, sizes: Any = 1) -> np.ndarray:
+    """The number of samples in each group of the first and each of the second.
+
+    An entry may stand for several samples.
+    """
     rows, columns = (np.unique(groups, return_inverse=True)[1] for groups in (first, second))
     counts = np.zeros((rows.max() + 1, columns.max() + 1))
-    np.add.at(counts, (rows, columns), 1)
+    np.add.at(counts, (rows, columns), sizes)
     return counts
 
 
@@ -20,3 +23,11 @@ def adjusted_rand_index(counts: np.ndarray) -> float:
         return 1.0
     chance = first * second / pairs
     return float((both - chance) / ((first + second) / 2 - chance))
+
+
+def by_size(groups: np.ndarray) -> np.ndarray:
+    """The groups renumbered from 0, the largest first."""
+    _, first, numbers, sizes = np.unique(
+        groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.argsort(np.lexsort((first, -sizes)))[numbers]

@@ -7,7 +7,6 @@ from threadpoolctl import threadpool_limits
 from metricfuse._core.arrays import Matrix
 from metricfuse._core.errors import InputError
 from metricfuse.cluster.eigensolver import leading_pairs
-from metricfuse.cluster.partition import directions
 from metricfuse.neighbors.products import product
 
 
@@ -36,3 +35,9 @@ def spectral_embedding(affinity: Matrix, n_components: int, seed: int = 0) -> np
     vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(n_components)])
     vectors[degrees == 0] = 0
     return directions(vectors.astype(np.float64))
+
+
+def directions(points: np.ndarray) -> np.ndarray:
+    """Scale rows to unit length, in place. A row of zeros stays so."""
+    points /= np.linalg.norm(points, axis=1, keepdims=True).clip(np.finfo(points.dtype).tiny)
+    return points

@@ -3,26 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from metricfuse.data.view import ViewSet
 from metricfuse.distances.pairwise import view_distances
 
 # Given some samples, returns a square matrix of how far apart they are.
 Separation = Callable[[np.ndarray], np.ndarray]
-
-# A smaller piece is taken for outliers, unless the clusters themselves are that small.
-_MIN_PIECE = 5
-
-
-def find_pieces(graph: sparse.csr_array, n_clusters: int) -> tuple[np.ndarray, int]:
-    """Each sample's piece, and the number of pieces that are more than outliers."""
-    pieces = connected_components(graph, connection="weak")[1]
-    smallest = np.clip(len(pieces) // (4 * max(n_clusters, 5)), 2, _MIN_PIECE)
-    sizes = np.bincount(pieces)
-    is_large = sizes >= smallest
-    return pieces, int(is_large.sum() if 2 * sizes[is_large].sum() >= len(pieces) else len(sizes))
 
 
 def separation(views: ViewSet, samples: np.ndarray) -> np.ndarray:
@@ -40,19 +26,12 @@ def separation(views: ViewSet, samples: np.ndarray) -> np.ndarray:
     return np.divide(total, counts, out=np.ones_like(total), where=counts > 0)
 
 
-def joined_pieces(
-    groups: np.ndarray, n_clusters: int, degrees: np.ndarray, separation: Separation
-) -> np.ndarray:
-    """Join the smallest group to its nearest until few enough are left.
+def joined_pieces(sizes: np.ndarray, n_clusters: int, apart: np.ndarray) -> np.ndarray:
+    """Each piece's owner, after the smallest has joined its nearest until few enough are left.
 
     Joining the closest pair instead would tend to leave one giant cluster and some crumbs.
     """
-    sizes = np.bincount(groups).astype(float)
-    if len(sizes) <= n_clusters:
-        return groups
-    by_degree = np.argsort(-degrees, kind="stable")
-    hubs = by_degree[np.unique(groups[by_degree], return_index=True)[1]]
-    apart = separation(hubs)
+    sizes = sizes.astype(float)
     owner = np.arange(len(sizes))
     for _ in range(len(sizes) - n_clusters):
         small = sizes.argmin()
@@ -61,4 +40,4 @@ def joined_pieces(
         host = others[np.lexsort((sizes[others], apart[small, others]))[0]]
         owner[owner == small] = host
         sizes[host], sizes[small] = sizes[host] + sizes[small], np.inf
-    return owner[groups]
+    return owner

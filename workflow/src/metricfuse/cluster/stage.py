@@ -1,7 +1,4 @@
-"""The clustering of every fusion and single view.
-
-It is regularised spectral clustering of the overlaps of short walks, which stay in factored form.
-"""
+"""The clustering of every fusion and single view: Leiden's method on the steps of a walk."""
 
 from dataclasses import dataclass
 
@@ -9,123 +6,108 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import thread_map
 from metricfuse._core.parameters import require_integer
-from metricfuse.cluster.comparison import adjusted_rand_index, contingency
-from metricfuse.cluster.eigensolver import leading_pairs
-from metricfuse.cluster.partition import best_partition, by_size, vectors_wanted
-from metricfuse.cluster.pieces import Separation, find_pieces, joined_pieces
-from metricfuse.neighbors.products import product
-from metricfuse.neighbors.sparse_rows import divided
-from metricfuse.neighbors.walks import WalkGraph, short_walks, transitions
+from metricfuse.cluster.comparison import adjusted_rand_index, by_size, contingency
+from metricfuse.cluster.leiden import Network, compact
+from metricfuse.cluster.pieces import Separation
+from metricfuse.cluster.resolutions import Partition, Resolutions
+from metricfuse.neighbors.walks import WalkGraph, transitions
 
-# Added to every degree, as a share of their mean. A few strays have small degrees, so their
-# eigenvalue falls far more than that of a real cluster.
-_REGULARISATION = 0.1
-# Ratios between smaller eigenvalues are rounding.
-_MIN_EIGENVALUE = 1e-3
-# Among more samples, the largest ratio falls on some accident far down the spectrum.
-_MAX_FOR_RATIOS = 12_000
-MANY_SAMPLES = 50_000
-_MAX_CHOSEN, _MAX_CHOSEN_AMONG_MANY = 150, 50
+# More than in the fusion's own walks, whose mutual edges would close off small pockets.
+_ONE_SIDED = 0.3
+MAX_CHOSEN = 150
+_MAX_STRAY_GROUPS = 3
 RESAMPLES = 3
 _RESAMPLED_SHARE = 0.8
-
-
+_MANY_SAMPLES = 50_000
 # Cuts through a single cloud reach about 0.7.
 STABLE = 0.8
+
+# A number of clusters, the numbers to choose from, or None to choose freely.
+Count = int | range | None
 
 
 @dataclass(frozen=True)
 class Clustering:
     labels: np.ndarray  # from 0, the largest cluster first
     stability: float  # the mean adjusted Rand index with the clusters of subsamples, or NaN
-    gaps: dict[int, float]  # the evidence for each number of clusters, if one was suggested
-    suggested: int
-    is_clear: bool  # whether that many clusters are stable
-    n_pieces: int
+    evidence: dict[int, float]  # for each number of clusters that was tried, from 0 to 1
+    suggested: int  # the number with the most, whatever was asked
 
 
-def check_cluster_count(n_clusters: int | None, n_samples: int) -> None:
+def check_cluster_count(n_clusters: Count, n_samples: int) -> None:
     if n_clusters is not None:
-        require_integer("n_clusters", n_clusters, 1)
-        if n_clusters > n_samples:
-            raise InputError(f"{n_samples} samples cannot form {n_clusters} clusters")
+        most = n_clusters[-1] if isinstance(n_clusters, range) else n_clusters
+        require_integer("n_clusters", most, 1)
+        if most > n_samples:
+            raise InputError(f"{n_samples} samples cannot form {most} clusters")
 
 
 def find_clusters(
     graph: WalkGraph,
-    n_clusters: int | None,
+    n_clusters: Count,
     seed: int,
     separation: Separation,
     *,
     duplicates: np.ndarray | None = None,
     n_resamples: int | None = None,
-    suggest: bool = True,
 ) -> Clustering:
     """Cluster a graph, and then `n_resamples` random subsamples to see how much of it holds.
 
-    With `suggest`, a number of clusters is chosen and tried even if another is given. Each sample
-    takes the cluster of the one that `duplicates` gives for it.
+    Each sample takes the cluster of the one that `duplicates` gives for it.
     """
-    n, evidence, places = len(graph.order), graph.evidence, np.argsort(graph.order)
+    n, places = len(graph.order), np.argsort(graph.order)
     check_cluster_count(n_clusters, n)
-    given = int(n_clusters or 0)
-    most = _MAX_CHOSEN if n <= MANY_SAMPLES else _MAX_CHOSEN_AMONG_MANY
-    most = min(max(n // 3, 2), most, n - 1) if suggest or not given else 0
-    spectrum = _Spectrum(evidence, graph.n_neighbors, max(given, most), seed)
-    gaps = spectrum.gaps(most)
-    suggested = max(gaps, key=gaps.__getitem__, default=1) if most else given
-    used = given or suggested
-    labels = {count: spectrum.clusters(count) for count in {used, suggested}}
-    pieces, n_pieces = find_pieces(spectrum.steps, used)
-    del spectrum
-    if n_pieces > used:
-        degrees = evidence.sum(axis=0)
-        labels[used] = joined_pieces(pieces, used, degrees, lambda s: separation(graph.order[s]))
+    asked = n_clusters if isinstance(n_clusters, range) else [int(n_clusters)] if n_clusters else []
+    firsts = np.arange(n) if duplicates is None else places[duplicates[graph.order]]
 
-    random = np.random.default_rng(seed)
-    scores: dict[int, list[float]] = {count: [] for count in labels}
-    if n_resamples is None:  # Each subsample costs as much as the clustering itself.
-        n_resamples = RESAMPLES if n <= MANY_SAMPLES else 1
-    for _ in range(n_resamples):
-        kept = np.sort(random.permutation(n)[: int(np.ceil(_RESAMPLED_SHARE * n))])
-        again = _Spectrum(evidence[kept][:, kept], graph.n_neighbors, max(labels), seed)
-        for count, found in labels.items():
-            regrouped = again.clusters(min(int(found.max()) + 1, len(kept)))
-            scores[count].append(adjusted_rand_index(contingency(found[kept], regrouped)))
-        del again
-    stability = {count: float(np.mean(values or np.nan)) for count, values in scores.items()}
+    def resolutions(rows: np.ndarray) -> tuple[Resolutions, np.ndarray]:
+        evidence = graph.evidence if len(rows) == n else graph.evidence[rows][:, rows]
+        network, nodes = _network(evidence, graph.n_neighbors), compact(firsts[rows])
+        samples = np.empty(nodes.max() + 1, np.intp)
+        samples[nodes] = graph.order[rows]
+        found = Resolutions(
+            network.contracted(nodes), lambda x: separation(samples[x]), seed, max(asked, default=0)
+        )
+        return found, nodes
 
-    found = labels[used] if duplicates is None else labels[used][places[duplicates[graph.order]]]
-    is_clear, n_suggested = stability[suggested] >= STABLE, int(labels[suggested].max()) + 1
-    return Clustering(
-        by_size(found)[places], stability[used], gaps, n_suggested, is_clear, n_pieces
-    )
+    whole, nodes = resolutions(np.arange(n))
+    tried = whole.sweep(min(max(n // 4, 2), MAX_CHOSEN))
+    suggested = max(tried, key=lambda count: (tried[count][0], -count), default=1)
+    for count in asked or [max(suggested, 2)]:
+        if count not in tried:
+            found = whole.with_count(count, _level_near(count, tried))
+            tried[count] = whole.evidence(found), found
+    count = max(asked, key=lambda count: tried[count][0], default=max(suggested, 2))
+    chosen = tried[count][1]
+    # A few strays must not take a cluster that was asked for from two large groups.
+    if 1 < count < suggested <= count + _MAX_STRAY_GROUPS:
+        chosen = whole.without_strays(tried[suggested][1], count) or chosen
+    n_found = suggested if chosen is not tried[count][1] else chosen.count
+    labels = whole.labels(chosen)[nodes]
+    del whole
+
+    def agreement(kept: np.ndarray) -> float:
+        again, own = resolutions(kept)
+        found = again.with_count(n_found, chosen.level)
+        regrouped = again.labels(again.without_strays(found, count) or found)[own]
+        return adjusted_rand_index(contingency(labels[kept], regrouped))
+
+    if n_resamples is None:  # Each subsample costs nearly as much as the clustering itself.
+        n_resamples = RESAMPLES if n <= _MANY_SAMPLES else 1
+    random, size = np.random.default_rng(seed), int(np.ceil(_RESAMPLED_SHARE * n))
+    subsamples = [np.sort(random.permutation(n)[:size]) for _ in range(n_resamples)]
+    stability = float(np.mean(thread_map(agreement, subsamples) or np.nan))
+    evidence = {count: tried[count][0] for count in sorted(tried)}
+    return Clustering(by_size(labels)[places], stability, evidence, suggested)
 
 
-class _Spectrum:
-    """Enough leading eigenvectors of the normalised overlaps for up to `most` clusters."""
+def _network(evidence: sparse.csr_array, size: int) -> Network:
+    steps = transitions(evidence, size, one_sided=_ONE_SIDED)
+    return Network.of((steps + steps.T).tocsr())
 
-    def __init__(self, evidence: sparse.csr_array, size: int, most: int, seed: int) -> None:
-        n, self._seed = evidence.shape[0], seed
-        # Mutual edges close off small pockets, which would compete with the clusters.
-        self.steps = transitions(evidence, size, mutual=False)
-        factor = short_walks(self.steps)
-        degrees = factor @ factor.sum(axis=0)
-        self._roots = np.sqrt(degrees + _REGULARISATION * degrees.mean())
-        self._factor = factor = divided(factor, self._roots)
-        self._transpose = factor.T.tocsr()
-        count = min(max(vectors_wanted(most), most + 1), n)
-        self._values, self._vectors = leading_pairs(self._times, n, count, seed)
 
-    def gaps(self, most: int) -> dict[int, float]:
-        """For each number of clusters from 2 up, the fall to the next eigenvalue."""
-        values = np.maximum(self._values[: most + 1], _MIN_EIGENVALUE)
-        levels = np.log(values) if len(self._roots) <= _MAX_FOR_RATIOS else values
-        return dict(enumerate((-np.diff(levels[1:])).tolist(), start=2))
-
-    def clusters(self, count: int) -> np.ndarray:
-        return by_size(best_partition(self._vectors, self._times, self._roots, count, self._seed))
-
-    def _times(self, block: np.ndarray) -> np.ndarray:
-        return product(self._factor, product(self._transpose, block))
+def _level_near(count: int, tried: dict[int, tuple[float, Partition]]) -> float:
+    nearest = min(tried, key=lambda other: abs(np.log(other / count)), default=None)
+    return 0.0 if nearest is None else tried[nearest][1].level

@@ -22,6 +22,7 @@ METRICS = {
     "manhattan": Metric(_LP, 1.0),
     "cosine": Metric("metricfuse.distances.cosine:cosine_blocks"),
     "chi2": Metric("metricfuse.distances.sums:chi_squared_blocks", non_negative=True),
+    "gower": Metric("metricfuse.distances.gower:gower_blocks"),
 }
 LP_PATTERN = r"cityblock|l(\d+(?:\.\d+)?)"
 # On the outline of a shape.

@@ -10,7 +10,7 @@ from metricfuse.distances.registry import metric_named
 from metricfuse.experiments.readers import OWN_FILES, READERS, Reader
 from metricfuse.features.registry import DESCRIPTORS, MATCHERS
 from metricfuse.io import store
-from metricfuse.model.job import checked_matching
+from metricfuse.model.job import PREPARING, checked_matching
 
 VECTOR_DISTANCES = "metricfuse.distances.pairwise:pairwise_distances"
 # Stands in for the size of a user's data set until its files have been read.
@@ -52,6 +52,7 @@ class ViewEntry:
     neighbors: str = ""
     table: int = 0
     scaling: str | None = None
+    components: int | None = None
     source: dict[str, Any] = field(default_factory=dict)  # as in an entry of `fusions`
 
     @property
@@ -196,7 +197,7 @@ def _planned_view(given: dict[str, Any], dataset: Dataset) -> ViewEntry:
     key = reader.view_key
     optional = set() if key == "neighbors" else {"metric", "blocks"}
     if key == "file":
-        optional = {"kind", "metric", "scaling", "samples_in"}
+        optional = {"kind", "metric", "scaling", "components", "samples_in"}
     if given.keys() - optional != {key}:
         keys = ", ".join([key, *sorted(optional)])
         raise InputError(f"a view of this data set needs {key!r}, and takes only: {keys}")
@@ -206,9 +207,8 @@ def _planned_view(given: dict[str, Any], dataset: Dataset) -> ViewEntry:
     if key == "file":
         source = {name: value for name, value in given.items() if value != "auto" or name == key}
         metric_named(source.get("metric", "euclidean"))
-        return ViewEntry(
-            metric=source.get("metric", ""), scaling=source.get("scaling"), source=source
-        )
+        preparing = {name: source[name] for name in PREPARING if name in source}
+        return ViewEntry(**{"metric": "", **preparing}, source=source)
     if key == "table":
         if given["table"] > reader.n_tables:
             raise InputError(f"the reader has only {reader.n_tables} tables")

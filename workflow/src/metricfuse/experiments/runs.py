@@ -92,7 +92,7 @@ class Run:
         return {
             "method": self.method,
             "settings": self.settings,
-            "views": [(name, view.metric or None, view.scaling) for name, view in views],
+            "views": [(name, v.metric or None, v.scaling, v.components) for name, v in views],
             "reads_tables": self.reads_tables,
             "impute": self.dataset.impute,
             "shuffled": self.shuffled,

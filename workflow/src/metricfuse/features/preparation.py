@@ -1,242 +1,183 @@
-"""Learn how to scale a view of features, and apply that to the same or to new samples."""
+"""What was learnt about a view of features, to be applied to the same or to new samples."""
 
-import warnings
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
-from metricfuse._core.arrays import Matrix, as_matrix, refuse_entries
+from metricfuse._core import limits
+from metricfuse._core.arrays import Matrix, refuse_entries, stored_values
 from metricfuse._core.errors import InputError, naming
-from metricfuse._core.messages import grouped_notes
-from metricfuse.data.ids import examples, hash_order, numbered
-from metricfuse.data.view import View, ViewSet
+from metricfuse._core.parallel import blocks, thread_map
+from metricfuse.data.view import View
+from metricfuse.distances.cosine import unit_rows
+from metricfuse.distances.gower import with_presence
 from metricfuse.distances.registry import metric_named
-from metricfuse.features.data_types import DataType, defaults_for
-from metricfuse.features.registry import SCALINGS
-from metricfuse.features.scaling import NEED_NON_NEGATIVE, fit_scaling, scaled
+from metricfuse.features.columns import fitted_columns, indicator_counts, indicators
+from metricfuse.features.components import Reduction
+from metricfuse.features.scaling import KEEP_ZEROS, NEED_NON_NEGATIVE, Scaling, filled
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_VALUES_PER_BLOCK = 2**19
+_MIN_ROWS_PER_BLOCK = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    data_type: DataType
-    scaling: str  # one of SCALINGS
+    data_type: str
+    scaler: Scaling
     metric: str
     features: list[str] | None  # their names, if the file had any
-    offsets: np.ndarray
-    weights: np.ndarray
-    fill: np.ndarray | None  # what replaces a missing value of each feature, when imputing
+    n_features: int
+    levels: dict[int, list[str]] = field(default_factory=dict)
+    fill: np.ndarray | None = None  # what replaces a missing value of each feature, when imputing
+    reduction: Reduction | None = None
+    reliability: float = np.nan  # of a reduced view; see `components.reliability`
     notes: tuple[str, ...] = ()
 
-    def apply(self, view: View) -> Matrix:
-        """The scaled float64 matrix, with its features in the fitted order."""
+    @property
+    def scaling(self) -> str:
+        return self.scaler.name
+
+    @property
+    def components(self) -> int:
+        return self.reduction.count if self.reduction else 0
+
+    def facts(self) -> dict[str, Any]:
+        facts = {
+            key: getattr(self, key) for key in ("data_type", "scaling", "metric", "components")
+        }
+        reliability = None if np.isnan(self.reliability) else round(self.reliability, 3)
+        return facts | {"reliability": reliability, "notes": list(self.notes)}
+
+    def columns_of(self, view: View) -> Matrix:
+        """The view's values as they were read, with the fitted features in the fitted order."""
+        if not view.holds_features:
+            raise InputError(f"only features are prepared, and its kind is {view.kind}")
+        # Version 1 stored nothing to put in a gap.
+        can_fill = self.scaler.means is not None or self.fill is not None
+        absent = 0 if self.scaling in ("tfidf", "lsi") else np.nan if can_fill else None
         with naming(f"view {view.name}"):
-            matrix = _filled(self._fitted_features(view), self.fill)
-            _check_values(matrix, view.ids, self.features, self.scaling, self.metric)
-            return scaled(matrix, self.scaling, self.offsets, self.weights)
+            matrix = fitted_columns(view, self.features, self.n_features, self.levels, absent)
+            check_values(matrix, view.ids, self.features, self.scaling, self.metric)
+            if not can_fill:
+                reason = "the value is missing; fill it in, or fit again with this release"
+                refuse_entries(matrix, np.isnan, reason, view.ids, self.features)
+        return matrix
+
+    def apply(self, view: View) -> Matrix:
+        return self.transform(self.columns_of(view))
+
+    def transform(self, matrix: Matrix) -> Matrix:
+        """In blocks, so that a wide view is never copied whole."""
+        n, is_sparse = matrix.shape[0], sparse.issparse(matrix)
+        if (
+            not self.reduction
+            and self.scaling in KEEP_ZEROS
+            and (is_sparse or self.scaling == "none")
+        ):
+            return self.scaled(matrix)
+        stays_sparse = is_sparse and self.scaling in KEEP_ZEROS
+        width = matrix.nnz // n + 1 if stays_sparse else matrix.shape[1]
+        first = self._transformed(matrix[:1])
+        limits.check_values(n * first.shape[1])
+        is_small = self.reduction and 1e-15 < self.reduction.anchor < 1e15
+        out = np.empty((n, first.shape[1]), np.float32 if is_small else matrix.dtype)
+
+        def fill(rows: slice) -> None:
+            out[rows] = self._transformed(matrix[rows])
+
+        with threadpool_limits(1, user_api="blas"):
+            thread_map(fill, blocks(n, max(_VALUES_PER_BLOCK // width, _MIN_ROWS_PER_BLOCK)))
+        return out
+
+    def unscaled(self, matrix: Matrix) -> Matrix:
+        """What the scaling takes: indicators for categories, or else the numbers alone."""
+        matrix = matrix if self.fill is None else filled(matrix, self.fill)
+        if self.scaling == "gower":
+            return indicators(matrix, self.levels)
+        return matrix[:, numeric_columns(self.n_features, self.levels)] if self.levels else matrix
+
+    def scaled(self, matrix: Matrix, *, for_pca: bool = False) -> Matrix:
+        matrix = self.scaler.apply(self.unscaled(matrix))
+        if self.metric == "gower":
+            sizes = indicator_counts(self.n_features, self.levels)
+            return with_presence(matrix, np.repeat(1 / sizes, sizes))
+        matrix = self.scaler.filled(matrix)
+        # Otherwise the first components would be the lengths of the rows.
+        return unit_rows(matrix)[0] if for_pca and self.scaling == "tfidf" else matrix
+
+    def _transformed(self, matrix: Matrix) -> np.ndarray:
+        scaled = self.scaled(matrix, for_pca=bool(self.reduction))
+        return self.reduction.apply(scaled) if self.reduction else scaled
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays, from which `from_arrays` makes an equal preparation."""
-        return {
-            "version": np.array(FORMAT_VERSION),
-            "data_type": np.array(self.data_type),
-            "scaling": np.array(self.scaling),
-            "metric": np.array(self.metric),
+        scaler = self.scaler
+        arrays: dict[str, Any] = {
+            "version": FORMAT_VERSION,
+            "data_type": self.data_type,
+            "scaling": self.scaling,
+            "metric": self.metric,
             "features": np.array(self.features or [], dtype=str),
-            "offsets": self.offsets,
-            "weights": self.weights,
+            "n_features": self.n_features,
+            "levels": json.dumps(self.levels),
+            "offsets": scaler.offsets,
+            "weights": scaler.weights,
+            "units": scaler.units,
+            "means": scaler.means,
             "fill": np.empty(0) if self.fill is None else self.fill,
+            "reliability": self.reliability,
             "notes": np.array(self.notes, dtype=str),
         }
+        if self.reduction:
+            arrays |= {f"pca_{key}": value for key, value in vars(self.reduction).items()}
+        return {key: np.asarray(value) for key, value in arrays.items() if value is not None}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        """Version 1 lacks the members that have a default here."""
         try:
             if int(arrays["version"]) > FORMAT_VERSION:
                 raise InputError("the preparation was saved by a newer metricfuse; upgrade")
+            fitted = (arrays["offsets"], arrays["weights"], arrays.get("units", np.ones(1)))
+            reduction = None
+            if "pca_basis" in arrays:
+                count, anchor = int(arrays["pca_count"]), float(arrays["pca_anchor"])
+                reduction = Reduction(count, arrays["pca_means"], arrays["pca_basis"], anchor)
+            levels = json.loads(str(arrays.get("levels", "{}")))
             return cls(
                 data_type=arrays["data_type"].item(),
-                scaling=arrays["scaling"].item(),
+                scaler=Scaling(arrays["scaling"].item(), *fitted, arrays.get("means")),
                 metric=arrays["metric"].item(),
                 features=arrays["features"].tolist() or None,
-                offsets=arrays["offsets"],
-                weights=arrays["weights"],
+                n_features=int(arrays.get("n_features", len(arrays["weights"]))),
+                levels={int(place): names for place, names in levels.items()},
                 fill=arrays["fill"] if arrays["fill"].size else None,
+                reduction=reduction,
+                reliability=float(arrays.get("reliability", np.nan)),
                 notes=tuple(arrays["notes"].tolist()),
             )
         except KeyError as error:
             raise InputError(f"the saved preparation lacks {error}") from None
 
-    def _fitted_features(self, view: View) -> Matrix:
-        matrix = _features_of(view)
-        if self.features is None or view.columns is None or view.columns == self.features:
-            if matrix.shape[1] != len(self.weights):
-                raise InputError(
-                    f"it has {matrix.shape[1]:,} features, and {len(self.weights):,} were fitted"
-                )
-            return matrix
-        places = {key: place for place, key in enumerate(_keys(view.columns))}
-        wanted = list(_keys(self.features))
-        if missing := [key[0] for key in wanted if key not in places]:
-            is_transposed = not set(missing).isdisjoint(view.ids)
-            raise InputError(
-                f"it lacks {len(missing):,} of the fitted features: {examples(missing)}"
-                + ("; its rows have these names, so its samples are in columns" * is_transposed)
-            )
-        return as_matrix(matrix[:, [places[key] for key in wanted]])
+
+def numeric_columns(width: int, levels: Mapping[int, Any]) -> np.ndarray:
+    return np.setdiff1d(np.arange(width), list(levels))
 
 
-def fit_preparation(
-    view: View, *, metric: str | None = None, scaling: str | None = None, impute: bool = False
-) -> Preparation:
-    """Choose what is not given from the view's values. `impute` fills gaps with medians."""
-    with naming(f"view {view.name}"):
-        if scaling not in (None, *SCALINGS):
-            raise InputError(f"unknown scaling {scaling!r}: use one of {', '.join(SCALINGS)}")
-        # Sums in this order do not depend on the order of the file.
-        order = hash_order(view.ids)
-        matrix, ids = _features_of(view)[order], [view.ids[row] for row in order]
-        _check_finite(matrix, ids, view.columns, allow_gaps=impute)
-
-        defaults = defaults_for(matrix)
-        if view.images is not None:
-            reason = "Image descriptors keep their own scale"
-            defaults = defaults._replace(
-                data_type="continuous", scaling="none", metric="euclidean", reason=reason
-            )
-        metric = metric or defaults.metric
-        # Such a metric compares histograms as they are, and cannot take centred values.
-        non_negative = metric_named(metric).non_negative
-        scaling = scaling or ("none" if non_negative else defaults.scaling)
-        if non_negative and scaling in ("zscore", "log"):
-            raise InputError(
-                f"{metric} cannot take the negative values that {scaling} scaling makes"
-            )
-        notes = [f"{defaults.reason}. Scaling: {scaling}. Metric: {metric}."]
-
-        fill = _medians(matrix) if impute else None
-        if gaps := np.count_nonzero(np.isnan(_values(matrix))):
-            notes.append(f"Missing values ({gaps:,}) were replaced by the median of their feature.")
-        matrix = _filled(matrix, fill)
-        _check_values(matrix, ids, view.columns, scaling, metric)
-        offsets, weights = fit_scaling(matrix, scaling)
-        names = view.columns or numbered(len(weights))
-        if constant := [names[place] for place in np.flatnonzero(weights == 0)]:
-            notes.append(f"Constant features ({len(constant):,}) are unused: {examples(constant)}.")
-        return Preparation(
-            defaults.data_type, scaling, metric, view.columns, offsets, weights, fill, tuple(notes)
-        )
-
-
-class Choice(NamedTuple):
-    """What a user asked of one view. None leaves it to be chosen from the data."""
-
-    metric: str | None = None
-    scaling: str | None = None
-
-
-def prepared(view: View, *, impute: bool = False, **choice: str | None) -> View:
-    preparation = fit_preparation(view, impute=impute, **choice)
-    matrix = preparation.apply(view)
-    return replace(view, matrix=matrix, metric=preparation.metric, preparation=preparation)
-
-
-def prepare_views(
-    views: ViewSet, choices: Sequence[Choice], *, impute: bool = False, raw: bool = False
-) -> ViewSet:
-    """The stage that scales each view of features and settles its metric.
-
-    With `raw`, a view is scaled only if its choice says so.
-    """
-    result: list[View] = []
-    notes = [
-        (view.name, note) for view in {v.table: v for v in views}.values() for note in view.notes
-    ]
-    tables = Counter(view.table for view in views)
-    for view, (metric, scaling) in zip(views, choices, strict=True):
-        if view.holds_features:
-            view = prepared(
-                view, metric=metric, scaling=scaling or ("none" if raw else None), impute=impute
-            )
-            name = view.name if tables[view.table] == 1 else f"{view.name}_{view.metric}"
-            while name in (other.name for other in result):
-                name += f"_{view.preparation.scaling}"
-            view = replace(view, name=name)
-            notes += ((name, note) for note in view.preparation.notes)
-        elif metric or scaling:
-            setting = "metric" if metric else "scaling"
-            warnings.warn(
-                f"{view.name} is of the kind {view.kind}, so it takes no {setting}", stacklevel=2
-            )
-        result.append(view)
-    return replace(views, views=result, notes=(*views.notes, *grouped_notes(notes)))
-
-
-def _features_of(view: View) -> Matrix:
-    if view.kind != "features":
-        raise InputError(f"only features have a scaling and a metric, and its kind is {view.kind}")
-    return as_matrix(view.matrix).astype(np.float64, copy=False)
-
-
-def _keys(names: Sequence[str]) -> Iterator[tuple[str, int]]:
-    """Gene names repeat, so the second of a name is matched to the second."""
-    seen: Counter[str] = Counter()
-    for name in names:
-        seen[name] += 1
-        yield name, seen[name]
-
-
-def _values(matrix: Matrix) -> np.ndarray:
-    return matrix.data if sparse.issparse(matrix) else matrix
-
-
-def _medians(matrix: Matrix) -> np.ndarray:
-    """The lower median, which keeps counts whole. A feature with no value at all gets 0."""
-    n, width = matrix.shape
-    medians, places = np.zeros(width), np.arange(width)
-    if sparse.issparse(matrix):
-        matrix = matrix.tocsc()
-        places = places[2 * np.diff(matrix.indptr) >= n]
-    for place in places:
-        column = matrix[:, [place]].toarray() if sparse.issparse(matrix) else matrix[:, place]
-        known = np.sort(column[~np.isnan(column)])
-        medians[place] = known[(len(known) - 1) // 2] if len(known) else 0
-    return medians
-
-
-def _filled(matrix: Matrix, fill: np.ndarray | None) -> Matrix:
-    if fill is None or not (gaps := np.isnan(_values(matrix))).any():
-        return matrix
-    if not sparse.issparse(matrix):
-        return np.where(gaps, fill, matrix)
-    matrix = matrix.copy()
-    matrix.data[gaps] = fill[matrix.indices[gaps]]
-    return matrix
-
-
-def _check_finite(
-    matrix: Matrix, ids: list[str], features: list[str] | None, allow_gaps: bool = False
-) -> None:
-    names = features or range(1, matrix.shape[1] + 1)
-    refuse_entries(matrix, np.isinf, "every value must be finite", ids, names)
-    if not allow_gaps and (gaps := np.count_nonzero(np.isnan(_values(matrix)))):
-        reason = (
-            f"the value is missing ({gaps:,} in all); fill it in, or fit with the impute option "
-            "to use each feature's median"
-        )
-        refuse_entries(matrix, np.isnan, reason, ids, names)
-
-
-def _check_values(
+def check_values(
     matrix: Matrix, ids: list[str], features: list[str] | None, scaling: str, metric: str
 ) -> None:
-    _check_finite(matrix, ids, features)
-    if (non_negative := metric_named(metric).non_negative) or scaling in NEED_NON_NEGATIVE:
+    values, names = stored_values(matrix), features or range(1, matrix.shape[1] + 1)
+    lowest, highest = (f.reduce(values, axis=None, initial=0) for f in (np.fmin, np.fmax))
+    if np.isinf([lowest, highest]).any():
+        refuse_entries(matrix, np.isinf, "every value must be finite", ids, names)
+    non_negative = metric_named(metric).non_negative
+    if lowest < 0 and (non_negative or scaling in NEED_NON_NEGATIVE):
         reason = f"{metric if non_negative else scaling} needs values of zero or more"
-        names = features or range(1, matrix.shape[1] + 1)
         refuse_entries(matrix, lambda x: x < 0, reason, ids, names)

@@ -5,7 +5,7 @@ from typing import Any
 
 from metricfuse._core.schemas import BOOLEAN, COUNT, NON_NEGATIVE, Schema
 
-SCALINGS = ("none", "zscore", "tfidf", "log")
+SCALINGS = ("none", "zscore", "pareto", "logzscore", "clr", "log", "lsi", "tfidf", "gower")
 DEFAULT_DESCRIPTORS = ("hog", "lbp", "gist")
 LEARN_WORDS = "metricfuse.features.sift:sift_codebook"
 # Shapes are not vectors: each of their descriptors has a matcher in place of a metric.

@@ -48,7 +48,7 @@ METHODS = {
         "metricfuse.fusion.auto.method:auto",
         "Auto",
         "weighted walks",
-        {"n_neighbors": COUNT, "denoise": BOOLEAN, **_WEIGHTS, **_ENGINE},
+        {"n_neighbors": COUNT, "denoise": BOOLEAN, "per_sample": BOOLEAN, **_WEIGHTS, **_ENGINE},
         (2, 0),
         reads="lists",
         chooses_neighbors=True,

@@ -22,3 +22,4 @@ class Fusion:
     agreement: Any = None  # the views' `Agreement`
     graph: Any = None  # the `WalkGraph` that is clustered
     neighbors: Any = None  # the `NeighborGraph` of each sample's best
+    sample_weights: Any = None  # samples x views, if they differ between samples

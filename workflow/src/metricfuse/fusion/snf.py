@@ -9,7 +9,7 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.parameters import require_integer, require_positive
 from metricfuse.data.view import View, ViewSet
 from metricfuse.distances.pairwise import DistanceRows
-from metricfuse.features.preparation import prepared
+from metricfuse.features.stage import prepared
 from metricfuse.fusion.affinity import Graph, view_graph
 from metricfuse.fusion.crdp import exact
 from metricfuse.fusion.partial import completed_views

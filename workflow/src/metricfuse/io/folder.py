@@ -15,6 +15,7 @@ _SIGNATURES = {
     "neighbors.tsv": b"id\trank\tneighbor\tscore\n",
     "clusters.tsv": b"id\tcluster\n",
     "views.tsv": b"view\tweight\t",
+    "samples.tsv": b"id\tweight_",
     "report.html": b'<meta name="generator" content="metricfuse',
     "config.yaml": CONFIG_START.encode(),
     "summary.json": b'"format": "metricfuse-summary"',

@@ -11,12 +11,13 @@ from metricfuse.features.preparation import Preparation
 from metricfuse.io import store
 
 _FACTS = ("name", "table", "key", "kind", "has_ids", "metric")
+_LATER_FACTS = ("samples_in",)
 # Only jobs need these. They name paths, which a saved model must not give away.
-_ORIGINS = ("source", "notes", "descriptor", "columns", "samples_in")
+_ORIGINS = ("source", "notes", "descriptor", "columns", "levels")
 
 
 def view_facts(view: View) -> dict[str, Any]:
-    facts = {key: getattr(view, key) for key in _FACTS} | {"source": view.input}
+    facts = {key: getattr(view, key) for key in _FACTS + _LATER_FACTS} | {"source": view.input}
     return facts | {key: getattr(view.preparation, key, None) for key in ("data_type", "scaling")}
 
 
@@ -43,6 +44,7 @@ def stored_view(stored: store.Stored, number: int, facts: Mapping[str, Any]) -> 
         raise ValueError("its arrays do not fit each other")
     origin = dict(facts.get("origin", {}))
     origin["images"] = [Path(file) for file in origin.get("images", ())] or None
+    origin["levels"] = {int(place): names for place, names in origin.get("levels", {}).items()}
     return View(
         matrix,
         ids=[stored.ids[row] for row in rows],
@@ -50,6 +52,7 @@ def stored_view(stored: store.Stored, number: int, facts: Mapping[str, Any]) -> 
         input=facts["source"],
         preparation=Preparation.from_arrays(fitted) if fitted else None,
         **{key: facts[key] for key in _FACTS},
+        **{key: facts[key] for key in _LATER_FACTS if key in facts},
         **origin,
     )
 

@@ -11,7 +11,7 @@ from metricfuse.data.view import ViewSet
 from metricfuse.fusion.planning import FusionPlan
 from metricfuse.io.folder import CONFIG_START
 from metricfuse.io.reading.sources import InMemory, parse_source, stem_and_key
-from metricfuse.model.job import FusionJob, Source
+from metricfuse.model.job import PREPARING, FusionJob, Source
 
 HEADER = f"""{CONFIG_START}. A later run into this folder replaces it.
 # To repeat the run in the workflow, go to the folder of this file and type: metricfuse run fusion
@@ -69,15 +69,17 @@ def config_text(entry: dict[str, Any], folder: Path) -> str:
 def _pinned(source: Source, number: int, all_views: ViewSet) -> Source:
     views = [view for view in all_views if view.input == number]
     kinds = {view.kind for view in views}
-    metrics = [view.metric for view in views]
-    scalings = [view.preparation.scaling if view.preparation else None for view in views]
-    if len({view.table for view in views}) == len(views):
-        metrics, scalings = (x[:1] if len(set(x)) == 1 else x for x in (metrics, scalings))
-    metric, scaling = (x if len(x) > 1 else x[0] for x in (metrics, scalings))
+    settings: dict[str, Any] = {}
+    for key in PREPARING:
+        values = [getattr(view.preparation, key, None) for view in views]
+        values = [view.metric for view in views] if key == "metric" else values
+        is_one = len(set(values)) == 1 and len({view.table for view in views}) == len(views)
+        # A scaling that is spelt out means no components, unless they are spelt out too.
+        settings[key] = (values[0] if is_one else values) if any(values) else None
     # Lists may come from sparse distances, and distances from images; neither says so.
     is_plain = len(kinds) == 1 and "neighbors" not in kinds and not views[0].images
     kind = kinds.pop() if is_plain else source.kind
     sides = {view.samples_in for view in views}
     side = sides.pop() if len(sides) == 1 and kind == "features" else None
     source = replace(source, file=located(source.file), samples_in=source.samples_in or side)
-    return replace(source, kind=kind, metric=metric, scaling=scaling)
+    return replace(source, kind=kind, **settings)

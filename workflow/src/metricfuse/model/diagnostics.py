@@ -17,9 +17,7 @@ class Diagnostics:
     warnings: list[str]
     notes: list[str]
     convergence: list[float]
-    gaps: list[float]  # the evidence for 2, 3, ... clusters
     suggested: int
-    is_clear: bool
     stability: float | None  # of the clusters
     unrelated: list[int]  # the views that agree with no other
     other_neighbor_counts: list[dict[str, Any]]
@@ -28,13 +26,17 @@ class Diagnostics:
     engine: str = "exact"
     # For each view, the estimated share of true neighbours that its search found; None if all.
     recalls: list[float | None] = field(default_factory=list)
+    evidence: list[tuple[int, float]] = field(default_factory=list)  # by the number of clusters
+    sample_weights: np.ndarray | None = None  # samples x views, if they differ between samples
 
 
 def save_diagnostics(diagnostics: Diagnostics, ids: list[str], path: Path) -> None:
     facts = {fact.name: getattr(diagnostics, fact.name) for fact in fields(Diagnostics)}
-    store.save(path, ids, view_neighbors=facts.pop("view_neighbors"), facts=packed(facts))
+    arrays = {key: facts.pop(key) for key in list(facts) if isinstance(facts[key], np.ndarray)}
+    store.save(path, ids, facts=packed(facts), **arrays)
 
 
 def load_diagnostics(path: Path) -> Diagnostics:
     stored = store.load(path)
-    return Diagnostics(stored["view_neighbors"], **unpacked(stored["facts"]))
+    found = {**unpacked(stored["facts"]), **stored.arrays}
+    return Diagnostics(**{f.name: found[f.name] for f in fields(Diagnostics) if f.name in found})

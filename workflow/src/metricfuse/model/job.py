@@ -5,7 +5,16 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from metricfuse._core.errors import InputError, naming
-from metricfuse._core.schemas import BOOLEAN, COUNT, NON_NEGATIVE, Schema, only, or_auto, validate
+from metricfuse._core.schemas import (
+    BOOLEAN,
+    COUNT,
+    NON_NEGATIVE,
+    WHOLE,
+    Schema,
+    only,
+    or_auto,
+    validate,
+)
 from metricfuse.distances.registry import LP_PATTERN, METRICS
 from metricfuse.features.registry import SCALINGS
 from metricfuse.fusion.registry import ENGINES, SNF_RULES, Method, method_named
@@ -36,11 +45,20 @@ _METRIC: Schema = {
     "pattern": rf"^(auto|{'|'.join(METRICS)}|{LP_PATTERN})\Z",
 }
 PER_VIEW = {"metric": _METRIC} | {key: {"enum": ["auto", *CHOICES[key]]} for key in CHOICES}
+PER_VIEW["components"] = or_auto(WHOLE)
+# Each view of one source may have its own.
+PREPARING = ("metric", "scaling", "components")
 MATCH_IDS: Schema = {
     "description": "Use auto, exact, prefix, or a number of characters.",
     "anyOf": [{"enum": ["auto", "exact", "prefix"]}, COUNT],
 }
-_VIEW = PER_VIEW | {key: _one_or_list(PER_VIEW[key]) for key in ("metric", "scaling")}
+_VIEW = PER_VIEW | {key: _one_or_list(PER_VIEW[key]) for key in PREPARING}
+_CLUSTERS: Schema = {
+    "description": "Use auto, a number, or a range such as 2-6.",
+    "if": {"type": "string", "pattern": r"^\d+-\d+\Z"},
+    "else": or_auto(COUNT),
+}
+_MAX_RANGE = 200
 _OPTIONS = {
     "labels": {"type": ["string", "null"], "minLength": 1},
     "method": _TEXT,
@@ -49,7 +67,7 @@ _OPTIONS = {
     "engine": {"enum": list(ENGINES)},
     "weights": or_auto({"type": "array", "items": NON_NEGATIVE}),
     "set": {"type": "object"},
-    "clusters": or_auto(COUNT),
+    "clusters": _CLUSTERS,
     "top": COUNT,
     "impute": BOOLEAN,
     "match_ids": MATCH_IDS,
@@ -83,6 +101,7 @@ class Source:
     scaling: str | list[str | None] | None = None
     samples_in: str | None = None
     name: str | None = None  # of its view, in place of the file's
+    components: int | list[int | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -92,7 +111,7 @@ class FusionJob:
     views: tuple[Source, ...]
     method: str | Callable[..., Any] = "auto"
     settings: dict[str, Any] = field(default_factory=dict)  # of the method
-    clusters: int | None = None
+    clusters: int | range | None = None
     top: int = 20
     impute: bool = False
     descriptors: list[str] | None = None
@@ -115,6 +134,8 @@ class FusionJob:
         with naming(where):
             names = {option.name for option in fields(cls)} - {"views", "settings", "method"}
             plain = {key: entry[key] for key in names if entry.get(key, "auto") != "auto"}
+            if isinstance(plain.get("clusters"), str):
+                plain["clusters"] = _range(plain["clusters"])
             job = cls(_sources(entry), entry.get("method", "auto"), **plain)
             return replace(job, settings=_settings(entry, job))
 
@@ -126,7 +147,9 @@ class FusionJob:
         for option, setting in _SETTING_OF.items():
             if setting in others and (option != "snf_rule" or self.method == "snf"):
                 entry[option] = others.pop(setting)
-        entry |= {"set": others or None, "clusters": self.clusters or "auto"}
+        asked = self.clusters
+        clusters = f"{asked[0]}-{asked[-1]}" if isinstance(asked, range) else asked or "auto"
+        entry |= {"set": others or None, "clusters": clusters}
         entry |= {key: getattr(self, key) for key in ("top", "impute", "descriptors", "seed")}
         entry |= {"match_ids": self.match_ids, "skip_unreadable": self.skip_unreadable or None}
         return {key: value for key, value in entry.items() if value is not None}
@@ -148,12 +171,21 @@ def checked_matching(match_ids: Any) -> str | int | None:
     return _chosen(match_ids)
 
 
+def _range(text: str) -> range:
+    low, high = map(int, text.split("-"))
+    if not 2 <= low <= high < low + _MAX_RANGE:
+        raise InputError(
+            f"clusters: {text} must run upwards from 2 or more, over at most {_MAX_RANGE} numbers"
+        )
+    return range(low, high + 1)
+
+
 def _sources(entry: Mapping[str, Any]) -> tuple[Source, ...]:
     views = [{"file": view} if isinstance(view, str) else view for view in entry["views"]]
     shared: list[dict[str, Any]] = [{} for _ in views]
     for key in PER_VIEW.keys() & entry.keys():
         # A single file may hold several views, or be used with several metrics.
-        is_within = len(views) == 1 and key in ("metric", "scaling")
+        is_within = len(views) == 1 and key in PREPARING
         values = [_chosen(entry[key])] if is_within else for_each(len(views), entry[key], key)
         for settings, value in zip(shared, values, strict=True):
             settings[key] = value
@@ -189,7 +221,9 @@ def _chosen(value: Any) -> Any:
 
 def _spelt(source: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        key: [item or "auto" for item in value] if isinstance(value, list) else value
+        key: ["auto" if item is None else item for item in value]
+        if isinstance(value, list)
+        else value
         for key, value in source.items()
         if value is not None
     }

@@ -8,9 +8,9 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.messages import collected_warnings, counted
 from metricfuse.data.join import join_views
 from metricfuse.data.view import ViewSet
-from metricfuse.features.preparation import Choice, prepare_views
+from metricfuse.features.stage import Choice, prepare_views
 from metricfuse.io.reading.read import read_views
-from metricfuse.model.job import FusionJob, Source
+from metricfuse.model.job import PREPARING, FusionJob, Source
 
 _MIN_SAMPLES = 3
 
@@ -65,9 +65,9 @@ def load_job(job: FusionJob, progress: Callable[[str], None], labels: Any = None
 
 def _choices(source: Source, n_tables: int) -> list[list[Choice]]:
     """For each of a source's tables, the metric and scaling of each view that it gives."""
-    lists = [x if isinstance(x, list) else [x] for x in (source.metric, source.scaling)]
+    lists = [x if isinstance(x, list) else [x] for x in (getattr(source, key) for key in PREPARING)]
     count = n_tables if n_tables > 1 else len(lists[0])
-    for name, values in zip(("metrics", "scalings"), lists, strict=True):
+    for name, values in zip(("metrics", "scalings", "numbers of components"), lists, strict=True):
         if len(values) not in (1, count):
             raise InputError(
                 f"{source.file} gives {counted(count, 'view')}, and there are "

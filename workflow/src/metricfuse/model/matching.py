@@ -86,7 +86,9 @@ def _read(
     against = None if kind == "features" else own[0].ids
     named = {t: t.preparation.features for t in tables if t.preparation and t.preparation.features}
     features = {name for names in named.values() for name in names}
-    categories = {named[t][place] for t in own or tables if t in named for place in t.levels}
+    categories = {
+        named[t][place] for t in own or tables if t in named for place in t.preparation.levels
+    }
 
     def read(samples_in: str | None) -> list[View]:
         return read_views(
@@ -135,7 +137,7 @@ def _fits(view: View, fitted: View, *, turned: bool = False) -> bool:
     wanted = fitted.preparation.features
     if names and wanted:
         return 2 * len(set(wanted) & set(names)) > len(set(wanted))
-    return view.matrix.shape[0 if turned else 1] == len(fitted.preparation.weights)
+    return view.matrix.shape[0 if turned else 1] == fitted.preparation.n_features
 
 
 def _has_all(view: View, fitted: View) -> bool:

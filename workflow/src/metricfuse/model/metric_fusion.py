@@ -14,7 +14,7 @@ from metricfuse._core.parameters import require_integer
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.join import join_views
 from metricfuse.data.lists import renumbered, topped_up
-from metricfuse.features.preparation import Choice, prepare_views
+from metricfuse.features.stage import Choice, prepare_views
 from metricfuse.fusion.planning import plan_fusion
 from metricfuse.fusion.registry import METHODS
 from metricfuse.io.store import positions_of
@@ -52,8 +52,9 @@ class MetricFusion(ClusterMixin, BaseEstimator):
     n_resamples : int, default=3
         How many subsamples are clustered to find `stability_`.
     scaling : str or list of str, default="none"
-        Of features: "none", "zscore", "tfidf" or "log". With `metric="auto"`, "auto" prepares
-        the views as the command does. New samples are scaled alike.
+        Of features: "none", "zscore", or another of `metricfuse fuse --scaling`. With
+        `metric="auto"`, "auto" prepares the views as the command does. New samples are scaled
+        alike.
 
     Attributes
     ----------
@@ -132,7 +133,9 @@ class MetricFusion(ClusterMixin, BaseEstimator):
             for view, scaling in zip(read, scalings, strict=True)
         ]
         joined = prepare_views(join_views(read, seed=seed), choices)
-        settings = {key: getattr(self, key) for key in METHODS["auto"].settings or ()}
+        settings = {
+            key: getattr(self, key) for key in ("n_neighbors", "weights", "denoise", "engine")
+        }
         settings = {key: value for key, value in settings.items() if value is not None}
         settings = given.at_most_all_others(settings, joined.n_samples)
         plan = plan_fusion(METHODS["auto"], settings, joined, seed=seed)

@@ -10,11 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from metricfuse._core.errors import naming
+from metricfuse._core.errors import InputError, naming
+from metricfuse._core.messages import grouped_notes
 from metricfuse.data.graph import NeighborGraph
-from metricfuse.data.join import join_views
+from metricfuse.data.join import empty_rows, join_views
 from metricfuse.data.lists import LIST_LENGTH, as_sparse
 from metricfuse.data.view import View, ViewSet
+from metricfuse.features.stage import blank_rows, without_blank_rows
 from metricfuse.fusion.planning import MIN_LISTED
 from metricfuse.io.model import Model
 from metricfuse.model import placement_v1
@@ -52,7 +54,17 @@ def place(
     joined = join_views(list(tables.values()), linked=linked)
     by_table = dict(zip(tables, joined, strict=True))
     present = [number for number, view in enumerate(model.views) if view.table in by_table]
-    new = {v: _searched(by_table[model.views[v].table], model.views[v], model) for v in present}
+    pairs = [_prepared(by_table[model.views[v].table], model.views[v]) for v in present]
+    # Version 1 was fitted with its blank rows.
+    blank = [is_blank & (model.mu is None) for _, is_blank in pairs]
+    kept, notes = without_blank_rows([view for view, _ in pairs], blank, joined.n_samples, 0)
+    joined = replace(joined, notes=(*joined.notes, *grouped_notes(notes)))
+    listed = max(LIST_LENGTH, model.n_neighbors)
+    new = {
+        v: replace(view, graph=search_new(view, model.views[v], listed))
+        for v, view in zip(present, kept, strict=True)
+        if view.n_samples
+    }
 
     first_steps = _first_steps if model.mu is None else placement_v1.first_steps
     steps = first_steps(model, new, joined.n_samples)
@@ -65,11 +77,16 @@ def place(
     return Placement(joined, neighbors, _vote(voters, model.clusters), far, known)
 
 
-def _searched(view: View, fitted: View, model: Model) -> View:
-    if fitted.holds_features:
-        with naming(view.source):
-            view = replace(view, matrix=fitted.preparation.apply(replace(view, name=fitted.name)))
-    return replace(view, graph=search_new(view, fitted, max(LIST_LENGTH, model.n_neighbors)))
+def _prepared(view: View, fitted: View) -> tuple[View, np.ndarray]:
+    """The view as the fitted one was prepared, and which of its rows are blank."""
+    if not fitted.holds_features:
+        return view, np.zeros(view.n_samples, bool)
+    with naming(view.source):
+        matrix = fitted.preparation.columns_of(view := replace(view, name=fitted.name))
+        if fitted.preparation.fill is None and len(lost := np.flatnonzero(empty_rows(view))):
+            raise InputError(f"every value of sample {view.ids[lost[0]]!r} is missing")
+    prepared = replace(view, matrix=fitted.preparation.transform(matrix))
+    return prepared, blank_rows(matrix, fitted.preparation)
 
 
 def _first_steps(model: Model, new: Mapping[int, View], n_new: int) -> sparse.csr_array:

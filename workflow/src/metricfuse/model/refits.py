@@ -34,7 +34,7 @@ def other_neighbor_counts(fitted: Fit, plan: FusionPlan) -> list[dict[str, Any]]
     for count in (k for k in (model.n_neighbors // 2, 2 * model.n_neighbors) if 2 <= k < n):
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             changed = replace(plan, settings=plan.settings | {"n_neighbors": count})
-            other = fit(fitted.views, changed, model.n_clusters, n_resamples=0, suggest=False).model
+            other = fit(fitted.views, changed, model.n_clusters, n_resamples=0).model
         kept = share_found(model.neighbors.positions, other.neighbors.positions[:, :DEPTH])
         ari = adjusted_rand_index(contingency(model.clusters, other.clusters))
         results.append({"n_neighbors": count, "neighbors_kept": kept, "ari": ari})

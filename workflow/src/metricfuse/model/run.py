@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from metricfuse._core.errors import InputError
-from metricfuse._core.messages import collected_warnings, counted
-from metricfuse.cluster.stage import Clustering, check_cluster_count
+from metricfuse._core.messages import collected_warnings
+from metricfuse.cluster.stage import Clustering, Count, check_cluster_count
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.planning import MIN_LISTED, FusionPlan, plan_fusion
 from metricfuse.io.model import Model
@@ -61,9 +61,9 @@ def run_job(
         warnings=[*views.warnings, *warned],
         notes=list(views.notes),
         convergence=list(fitted.fusion.convergence),
-        gaps=list(clustering.gaps.values()),
+        evidence=list(clustering.evidence.items()),
         suggested=clustering.suggested,
-        is_clear=clustering.is_clear,
+        sample_weights=fitted.fusion.sample_weights,
         stability=clustering.stability,
         unrelated=unrelated,
         other_neighbor_counts=other_counts,
@@ -95,17 +95,12 @@ def warn_of_views(fitted: Fit, constant: list[int]) -> list[int]:
     return unrelated
 
 
-def _warn_of_clusters(found: Clustering, asked: int | None) -> None:
+def _warn_of_clusters(found: Clustering, asked: Count) -> None:
     n_clusters = int(found.labels.max()) + 1
+    asked = asked[0] if isinstance(asked, range) else asked
     if asked and n_clusters < asked:
         message = f"too many samples are identical to form {asked} clusters; there are {n_clusters}"
         warnings.warn(message, stacklevel=2)
-    if found.n_pieces > n_clusters:
-        warnings.warn(
-            f"the fused graph falls into {found.n_pieces} separate pieces; to make "
-            f"{counted(n_clusters, 'cluster')}, small ones joined their nearest",
-            stacklevel=2,
-        )
 
 
 def _images(views: ViewSet) -> list[str | None] | None:

@@ -31,7 +31,6 @@ def label_scores(model: Model, diagnostics: Diagnostics, classes: np.ndarray) ->
             diagnostics.entry["seed"],
             partial(separation, alone.holding([v for v in alone if v.holds_features])),
             n_resamples=0,
-            suggest=False,
         ).labels
         scores.append(score(view.name, view.rows, lists, clusters, classes))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from metricfuse._core.messages import counted
 from metricfuse.cluster.pieces import separation
-from metricfuse.cluster.stage import Clustering, check_cluster_count, find_clusters
+from metricfuse.cluster.stage import Clustering, Count, check_cluster_count, find_clusters
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.planning import FusionPlan
 from metricfuse.fusion.result import Fusion
@@ -30,7 +30,7 @@ class Fit(NamedTuple):
 def fit(
     views: ViewSet,
     plan: FusionPlan,
-    n_clusters: int | None,
+    n_clusters: Count,
     progress: Callable[[str], None] = lambda _: None,
     *,
     keep_affinity: bool = False,
@@ -63,7 +63,7 @@ def fit(
 
 
 def cluster(
-    graph: WalkGraph, views: ViewSet, n_clusters: int | None, seed: int, **settings: Any
+    graph: WalkGraph, views: ViewSet, n_clusters: Count, seed: int, **settings: Any
 ) -> Clustering:
     """Identical samples are never parted."""
     apart = partial(separation, views)

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ def write_results(folder: Path, model: Model, diagnostics: Diagnostics) -> None:
     write_clusters(folder / "clusters.tsv", model.ids, model.clusters)
     rows = view_rows(model, diagnostics)
     write_table(folder / "views.tsv", list(rows[0]), (list(row.values()) for row in rows))
+    write_samples(folder / "samples.tsv", model.ids, sample_columns(model, diagnostics))
     save_model(model, folder / "model.npz")
 
 
@@ -55,6 +56,27 @@ def write_clusters(path: str | Path, ids: Sequence[str], clusters: np.ndarray) -
     write_table(path, ("id", "cluster"), ((ids[row], clusters[row] + 1) for row in id_order(ids)))
 
 
+def sample_columns(model: Model, diagnostics: Diagnostics) -> dict[str, np.ndarray]:
+    """A sample's weights sum to 1 over the views that hold it."""
+    weights = np.zeros((len(model.ids), len(model.views)))
+    for number, view in enumerate(model.views):
+        weights[view.rows, number] = max(model.weights[number], 1e-12)
+    if diagnostics.sample_weights is not None:
+        weights = diagnostics.sample_weights
+    weights = weights / weights.sum(axis=1, keepdims=True)
+    return {f"weight_{view.name}": weights[:, v] for v, view in enumerate(model.views)}
+
+
+def write_samples(path: str | Path, ids: Sequence[str], columns: Mapping[str, np.ndarray]) -> None:
+    order = id_order(ids)
+    cells = (rounded(column)[order].tolist() for column in columns.values())
+    write_table(path, ("id", *columns), zip((ids[row] for row in order), *cells, strict=True))
+
+
+def rounded(column: np.ndarray) -> np.ndarray:
+    return column.astype(float).round(4) if column.dtype.kind == "f" else column
+
+
 def view_rows(model: Model, diagnostics: Diagnostics) -> list[dict[str, str]]:
     table = agreement([*diagnostics.view_neighbors, model.neighbors.positions]).correlations
     rows = []
@@ -66,7 +88,7 @@ def view_rows(model: Model, diagnostics: Diagnostics) -> list[dict[str, str]]:
                 "view": view.name,
                 "weight": f"{model.weights[number]:.6g}",
                 "samples": str(view.n_samples),
-                "features": str(view.matrix.shape[1]) if view.holds_features else "",
+                "features": str(view.preparation.n_features) if view.holds_features else "",
                 "kind": view.kind,
                 "data_type": getattr(view.preparation, "data_type", ""),
                 "scaling": getattr(view.preparation, "scaling", ""),

@@ -42,15 +42,17 @@ def summed_evidence(
 ) -> sparse.csr_array:
     """The weighted sum of the views' evidence, for the best-supported pairs of each row.
 
-    Each sum is divided by the root of the weight of the views that hold both samples, so that a
-    sample is neither passed over nor preferred for the views it lacks.
+    `weights` has one for each view, or a row of them for each row. Each sum is divided by the root
+    of the weight of the views that hold both samples, so that a sample is neither passed over nor
+    preferred for the views it lacks.
     """
     has_row, has_column = (np.zeros((length, len(views)), np.float32) for length in shape)
     for number, view in enumerate(views):
         has_row[view.rows, number] = has_column[view.columns, number] = 1
-    weighted = weights > 0
+    weighted = np.atleast_2d(weights).any(axis=0)
     if not (has_row[:, weighted].any(axis=1).all() and has_column[:, weighted].any(axis=1).all()):
         weights = np.maximum(weights, _LAST_RESORT)
+    weights = np.broadcast_to(weights, has_row.shape)
     is_complete = has_row.all() and has_column.all()
     places = np.full((len(views), shape[0]), -1)
     for view, for_view in zip(views, places, strict=True):
@@ -58,15 +60,15 @@ def summed_evidence(
 
     def block_of(rows: slice) -> sparse.csr_array:
         total = sparse.csr_array((rows.stop - rows.start, shape[1]), dtype=np.float32)
-        for view, weight, for_view in zip(views, weights, places[:, rows], strict=True):
+        for view, weight, for_view in zip(views, weights[rows].T, places[:, rows], strict=True):
             for lists in view.lists:
-                values = weight * rank_evidence(lists.shape[1], size, len(view.columns))
+                values = weight[:, None] * rank_evidence(lists.shape[1], size, len(view.columns))
                 block = np.where(for_view[:, None] >= 0, lists[for_view], -1)
                 total += as_sparse(renumbered(block, view.columns), values, shape[1])
         if not is_complete:
             pairs = total.tocoo()
             shared = has_row[rows][pairs.row] * has_column[pairs.col]
-            total.data /= np.sqrt((shared * weights).sum(axis=1))
+            total.data /= np.sqrt((shared * weights[rows][pairs.row]).sum(axis=1))
         return as_sparse(*largest_entries(total, LIST_LENGTH), shape[1])
 
     return sparse.vstack(thread_map(block_of, row_blocks(shape[0])), format="csr")

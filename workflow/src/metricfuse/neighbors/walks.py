@@ -53,13 +53,18 @@ def ranked_steps(
     return as_sparse(lists, np.exp(-np.arange(lists.shape[1]) / decay), scores.shape[1])
 
 
-def transitions(evidence: sparse.csr_array, size: int, *, mutual: bool) -> sparse.csr_array:
-    """The chances of each step. A `mutual` edge weighs by the later of its two ranks."""
+def transitions(
+    evidence: sparse.csr_array, size: int, *, one_sided: float | None = _ONE_SIDED
+) -> sparse.csr_array:
+    """The chances of each step. An edge weighs by the later of its two ranks.
+
+    To that comes `one_sided` times the weight of its own rank. With None, only that rank counts.
+    """
     steps = ranked_steps(evidence, size, evidence.T.tocsr())
-    if mutual:
+    if one_sided is not None:
         forth, back = steps, steps.T.tocsr()
         parts = thread_map(
-            lambda rows: forth[rows].minimum(back[rows]) + _ONE_SIDED * forth[rows],
+            lambda rows: forth[rows].minimum(back[rows]) + one_sided * forth[rows],
             row_blocks(steps.shape[0]),
         )
         steps = sparse.vstack(parts, format="csr")

@@ -55,7 +55,7 @@ def write_report(
             for key in ("fused", "mean", "best")
         ],
         clusters=_cluster_rows(model, lists, names, classes),
-        runners_up=_runners_up(evidence.gaps),
+        runners_up=_runners_up(dict(evidence.evidence)),
         heat_maps=[pictures.heat_map(positions, order) for positions in lists],
         charts=_charts(model, evidence),
         config=config,
@@ -66,10 +66,10 @@ def write_report(
     write_text(path, page)
 
 
-def _runners_up(gaps: list[float]) -> list[int]:
+def _runners_up(evidence: dict[int, float]) -> list[int]:
     """The next best numbers of clusters, if their evidence is worth a look."""
-    ranked = sorted(range(len(gaps)), key=lambda place: -gaps[place])
-    return [place + 2 for place in ranked[1:3] if gaps[place] > max(gaps) / 4]
+    ranked = sorted(evidence, key=lambda count: -evidence[count])
+    return [count for count in ranked[1:3] if evidence[count] > 0.9 * evidence[ranked[0]]]
 
 
 def _cluster_rows(
@@ -97,9 +97,9 @@ def _charts(model: Model, evidence: Diagnostics) -> dict[str, str]:
             curves, "Rank of the neighbour", "In the same cluster (%)", mark=model.n_neighbors
         )
     }
-    if evidence.gaps:
+    if evidence.evidence:
         used = int(model.clusters.max()) + 1
-        charts["gaps"] = pictures.gap_chart(evidence.gaps, evidence.suggested, used)
+        charts["gaps"] = pictures.gap_chart(dict(evidence.evidence), evidence.suggested, used)
     if evidence.convergence:
         charts["convergence"] = pictures.line_chart(
             {"": evidence.convergence}, "Step", "Difference"

@@ -58,17 +58,17 @@ def thumbnail(file: str | None) -> str | None:
     return _encoded(flat, "jpeg", quality=70, optimize=True)
 
 
-def gap_chart(gaps: Sequence[float], suggested: int, used: int) -> str:
+def gap_chart(gaps: Mapping[int, float], suggested: int, used: int) -> str:
     with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(6.4, 2.2))
         axes = figure.subplots()
-        counts = range(2, len(gaps) + 2)
-        axes.bar(counts, gaps, color="#9aa5b1")
+        counts = list(gaps)
+        axes.bar(counts, list(gaps.values()), color="#9aa5b1")
         for count, text, colour in ((used, "Used", _BLUE), (suggested, "Suggested", _ORANGE)):
             if count in counts and (text == "Suggested" or used != suggested):
-                axes.bar(count, gaps[count - 2], color=colour, label=f"{text}: {count}")
+                axes.bar(count, gaps[count], color=colour, label=f"{text}: {count}")
         figure.legend(loc="outside right upper")
-        axes.set(xlabel="Number of clusters", ylabel="Gap", xlim=(1.2, len(gaps) + 1.8))
+        axes.set(xlabel="Number of clusters", ylabel="Evidence")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         return _saved(figure)
 

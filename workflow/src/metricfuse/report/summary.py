@@ -7,6 +7,7 @@ import numpy as np
 
 from metricfuse._core.messages import aligned, counted, printable
 from metricfuse.cluster.stage import STABLE
+from metricfuse.data.join import what_samples_are
 from metricfuse.evaluation.label_scores import Score
 from metricfuse.io.model import Model
 from metricfuse.model.diagnostics import Diagnostics
@@ -20,18 +21,26 @@ def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], r
     lacking = int((model.views.views_held() < len(model.views)).sum())
     views = [["view", "samples", "weight", "compared by", ""]]
     for number, view in enumerate(model.views):
-        how = f"{view.metric}, scaling {view.preparation.scaling}" if view.metric else view.kind
+        how: str = view.kind
+        if view.holds_features:
+            how = f"{view.metric}, scaling {view.preparation.scaling}"
+            how += f", {view.preparation.components} components" * bool(view.preparation.components)
         verdict = UNRELATED * (number in evidence.unrelated)
         views.append([view.name, str(len(view.rows)), f"{model.weights[number]:.2f}", how, verdict])
     lines = [
         f"\nFused {counted(len(model.views), 'view')} of {len(model.ids):,} samples by "
         f"{model.method}, with K = {model.n_neighbors}."
         + (f" Samples that lack a view: {lacking:,}." if lacking else ""),
+        what_samples_are(model.views),
         aligned(views, "  "),
-        f"Clusters: {len(sizes)} (the data {'' if evidence.is_clear else 'weakly '}suggest "
-        f"{evidence.suggested}), "
+        f"Clusters: {len(sizes)} (the data suggest {evidence.suggested}), "
         f"of sizes {cluster_sizes(sizes)}.",
     ]
+    if isinstance(asked := evidence.entry["clusters"], str) and asked != "auto":
+        low, high = map(int, asked.split("-"))
+        shown = [(count, value) for count, value in evidence.evidence if low <= count <= high]
+        table = [["clusters", *(str(count) for count, _ in shown)]]
+        lines.append(aligned([*table, ["evidence", *(f"{x:.2f}" for _, x in shown)]], "  "))
     if recalls := [recall for recall in evidence.recalls if recall is not None]:
         lines.append(f"The approximate search found about {min(recalls):.0%} of true neighbours.")
     if evidence.stability is not None:

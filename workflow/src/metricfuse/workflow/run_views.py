@@ -9,7 +9,7 @@ from metricfuse.data.join import join_views
 from metricfuse.data.view import ViewSet
 from metricfuse.evaluation.damage import damaged
 from metricfuse.experiments.catalog import method_named
-from metricfuse.features.preparation import Choice, prepare_views
+from metricfuse.features.stage import Choice, prepare_views
 from metricfuse.io import store
 from metricfuse.io.views import load_views
 

@@ -24,7 +24,7 @@ def validate_config(config: dict[str, Any], schema_path: Path) -> None:
         ("measure", MEASURE_TITLES),
     ):
         definitions[name] = {"enum": list(known)}
-    definitions |= {key: PER_VIEW[key] for key in ("kind", "scaling", "samples_in")}
+    definitions |= {key: PER_VIEW[key] for key in ("kind", "scaling", "components", "samples_in")}
     definitions["match_ids"] = MATCH_IDS
     validate(config, schema, "config")
 

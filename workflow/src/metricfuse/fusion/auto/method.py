@@ -8,6 +8,7 @@ from scipy import sparse
 from metricfuse._core.parallel import thread_map
 from metricfuse.data.lists import LIST_LENGTH, as_sparse, compacted, renumbered
 from metricfuse.data.view import ViewSet
+from metricfuse.fusion.auto.sample_weights import closure_boosts, coherences
 from metricfuse.fusion.auto.size import neighborhood_size
 from metricfuse.fusion.auto.weights import judge_views
 from metricfuse.fusion.result import Fusion
@@ -27,6 +28,7 @@ def auto(
     n_neighbors: int | None = None,
     weights: Sequence[float] | None = None,
     denoise: bool = True,
+    per_sample: bool = True,
     engine: str = "exact",
     seed: int = 0,
 ) -> Fusion:
@@ -38,8 +40,9 @@ def auto(
         order = order[local_order(_first_neighbors(views, order))]
     places = np.argsort(order)
 
-    ranked, sizes = [], []
-    for view in views:
+    ranked, sizes, local = [], [], np.zeros((n, len(views)), np.float32)
+    is_weighed = weights is None and len(views) > 1
+    for number, view in enumerate(views):
         own_order = np.argsort(places[view.rows])
         rows = places[view.rows[own_order]]
         lists = renumbered(search(view).positions[own_order, :LIST_LENGTH], np.argsort(own_order))
@@ -47,17 +50,33 @@ def auto(
         ranked.append(
             Rankings([lists, _denoised(lists, sizes[-1])] if denoise else [lists], rows, rows)
         )
+        local[rows, number] = closure_boosts(view, lists, own_order, seed) if is_weighed else 1
     del lists
 
-    found, agreement = judge_views(ranked, n, seed)
-    shares = found if weights is None else np.array(weights)
+    reliabilities = np.array([getattr(view.preparation, "reliability", np.nan) for view in views])
+    found, agreement = judge_views(ranked, reliabilities, n, seed)
+    shares = np.array(weights) if weights is not None else found * local.sum(0) / (local > 0).sum(0)
+    shares = shares / shares.sum()
     size = int(np.quantile(sizes, 0.5, weights=shares, method="inverted_cdf"))
-    evidence = summed_evidence(ranked, shares, size, (n, n))
+    own = shares
+    if is_weighed:
+        own = _like_shares(local * found, shares, local > 0)
+        if per_sample:
+            own = _like_shares(own * coherences(ranked, own, size, seed), shares, local > 0)
+    evidence = summed_evidence(ranked, own if per_sample else shares, size, (n, n))
     del ranked
-    steps = walks.transitions(evidence, size, mutual=True)
+    steps = walks.transitions(evidence, size)
     overlaps = walks.long_overlaps if engine == "exact" else _sparse_affinity
     graph = walks.WalkGraph(evidence, size, order)
-    return Fusion(overlaps(steps, order), None, (), size, shares, agreement, graph)
+    by_sample = own[places] if is_weighed and per_sample else None
+    return Fusion(overlaps(steps, order), None, (), size, shares, agreement, graph, None, by_sample)
+
+
+def _like_shares(weights: np.ndarray, shares: np.ndarray, is_held: np.ndarray) -> np.ndarray:
+    """Each row scaled to sum to the shares of the views that hold its sample."""
+    weights = np.where(is_held, np.maximum(weights, 1e-12), 0)
+    wanted = np.maximum(is_held @ shares, 1e-6)
+    return (weights * (wanted / weights.sum(axis=1))[:, None]).astype(np.float32)
 
 
 def _first_neighbors(views: ViewSet, order: np.ndarray) -> np.ndarray:
@@ -68,7 +87,7 @@ def _first_neighbors(views: ViewSet, order: np.ndarray) -> np.ndarray:
 
 
 def _denoised(lists: np.ndarray, size: int) -> np.ndarray:
-    steps = walks.transitions(evidence_matrix(lists, size), size, mutual=True)
+    steps = walks.transitions(evidence_matrix(lists, size), size)
     return walks.largest_overlaps(walks.short_walks(steps))[0]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from metricfuse.data.lists import LIST_LENGTH, renumbered
 from metricfuse.neighbors.agreement import Agreement, agreement
@@ -14,13 +15,16 @@ from metricfuse.neighbors.walks import transitions
 _COPY_POWER = 4
 # Even an exact copy shows that the IDs are right.
 _MIN_INDEPENDENCE = 0.01
+_RELIABILITY_RANGE = (0.01, 0.95)
 _PROBE_SIZE = 30
 _PROBES = 32
 _SETTLING_STEPS = 10
 
 
-def judge_views(views: Sequence[Rankings], n: int, seed: int) -> tuple[np.ndarray, Agreement]:
-    """A view's weight is its support times its persistence, shared with its copies.
+def judge_views(
+    views: Sequence[Rankings], reliabilities: np.ndarray, n: int, seed: int
+) -> tuple[np.ndarray, Agreement]:
+    """A view's weight is its support, persistence and reliability, shared with its copies.
 
     The first lists of each view are those it came with, and the last are the denoised ones.
     """
@@ -40,7 +44,15 @@ def judge_views(views: Sequence[Rankings], n: int, seed: int) -> tuple[np.ndarra
     else:
         support[:] = 1
     weights = shares * support * [_persistence(view.lists[0], seed) for view in views]
+    weights *= np.sqrt(_odds(reliabilities))
     return weights / weights.sum(), denoised
+
+
+def _odds(reliabilities: np.ndarray) -> np.ndarray:
+    """Signal to noise. A view that could not be judged gets the benefit of the doubt."""
+    bounded = reliabilities.clip(*_RELIABILITY_RANGE)
+    odds = bounded / (1 - bounded)
+    return np.where(np.isnan(odds), np.nanmax(odds, initial=1), odds)
 
 
 def _among_all(lists: np.ndarray, rows: np.ndarray, n: int) -> np.ndarray:
@@ -56,12 +68,22 @@ def _persistence(lists: np.ndarray, seed: int) -> float:
 
     Clusters and gradients hold a signal. Noise, which links everything to everything, does not.
     """
-    steps = transitions(evidence_matrix(lists, _PROBE_SIZE), _PROBE_SIZE, mutual=False)
-    signals = np.random.default_rng(seed).normal(size=(len(lists), _PROBES)).astype(np.float32)
-    for _ in range(_SETTLING_STEPS):
-        signals = product(steps, signals)
-        # What is left of noise is so small that rounding its mean would swamp it.
-        signals -= signals.mean(axis=0, dtype=float).astype(np.float32)
+    steps = probing_steps(evidence_matrix(lists, _PROBE_SIZE))
+    signals = smoothed_signals(steps, _SETTLING_STEPS, seed)
     later = product(steps, product(steps, signals))
     before, after = (x.var(axis=0, dtype=float).sum() for x in (signals, later))
     return max(after / before if before > 0 else 0, 1e-6)
+
+
+def probing_steps(evidence: sparse.csr_array) -> sparse.csr_array:
+    return transitions(evidence, _PROBE_SIZE, one_sided=None)
+
+
+def smoothed_signals(steps: sparse.csr_array, n_steps: int, seed: int) -> np.ndarray:
+    """Random numbers for each sample, averaged so often over its neighbours."""
+    signals = np.random.default_rng(seed).standard_normal((steps.shape[0], _PROBES), np.float32)
+    for _ in range(n_steps):
+        signals = product(steps, signals)
+        # What is left of noise is so small that rounding its mean would swamp it.
+        signals -= signals.mean(axis=0, dtype=float).astype(np.float32)
+    return signals

@@ -1,13 +1,12 @@
-"""The block eigensolver, and the choice of clusters by their cut."""
+"""The block eigensolver."""
 
 from functools import partial
 
 import numpy as np
 import pytest
 from scipy import sparse
-from sklearn.metrics import adjusted_rand_score
 
-from metricfuse.cluster import eigensolver, partition
+from metricfuse.cluster import eigensolver
 from metricfuse.neighbors.products import product
 
 
@@ -37,7 +36,7 @@ def test_products_match_numpy(width):
     [np.linspace(1, 0, 300), np.repeat([1, 0.5, 0], [6, 100, 194]), np.repeat([1, 0], [6, 294])],
     ids=["even", "repeated", "low rank"],
 )
-def test_the_solver_finds_the_leading_eigensolver(values):
+def test_the_solver_finds_the_leading_pairs(values):
     matrix, basis = with_spectrum(values)
     found_values, vectors = eigensolver.leading_pairs(operator_of(matrix), 300, 6, seed=0)
     np.testing.assert_allclose(found_values, values[:6], atol=1e-4)
@@ -61,24 +60,3 @@ def test_a_solver_that_stalls_warns_and_goes_on(monkeypatch):
             operator_of(with_spectrum(np.linspace(1, 0, 300))[0]), 300, 5, seed=0
         )
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(5), atol=1e-4)
-
-
-def test_a_long_cluster_stays_whole_where_k_means_would_cut_it():
-    places, labels = np.arange(400), np.repeat([0, 1, 2], [200, 100, 100])
-    is_same = labels[:, None] == labels
-    chain = np.abs(places[:, None] - places) <= 5
-    graph = np.where(labels[:, None] == 0, chain * is_same, 0.11 * is_same) + 1e-5
-    graph[200:, 200:] += 5e-4
-    roots = np.sqrt(graph.sum(axis=1))
-    matrix = graph / np.outer(roots, roots)
-    vectors = np.linalg.eigh(matrix)[1][:, ::-1][:, : partition.vectors_wanted(3)].copy()
-    assert adjusted_rand_score(labels, partition.groups_of(vectors, 3, 0)) < 0.6
-    found = partition.best_partition(vectors, operator_of(matrix), roots, 3, 0)
-    assert adjusted_rand_score(labels, found) == 1
-
-
-def test_samples_beyond_those_fitted_join_their_group(monkeypatch):
-    monkeypatch.setattr(partition, "_MIN_FITTED", 200)
-    labels = np.repeat([0, 1, 2], 400)
-    vectors = np.eye(3)[labels] + 0.1 * np.random.default_rng(0).normal(size=(1200, 3))
-    assert adjusted_rand_score(labels, partition.groups_of(vectors, 3, 0)) == 1

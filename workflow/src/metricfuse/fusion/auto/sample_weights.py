@@ -1,0 +1,71 @@
+"""How much each view counts for each sample: more in a closed group, less among strangers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from metricfuse.data.lists import as_sparse, renumbered
+from metricfuse.data.view import View
+from metricfuse.fusion.auto.weights import probing_steps, smoothed_signals
+from metricfuse.neighbors.closure import closures, is_tied
+from metricfuse.neighbors.evidence import Rankings, summed_evidence
+from metricfuse.neighbors.products import product
+from metricfuse.neighbors.search import search
+from metricfuse.neighbors.sparse_rows import rows_summing_to_one
+
+# Between these closures, which no continuum reaches, a view's weight rises to so many times.
+_CLOSED, _MAX_BOOST = (0.85, 0.93), 5
+# In a subsample, a group fits into a list even if it is half of all samples.
+_SUBSAMPLE = 200
+# Among more samples, a group that fits into a list is too rare to search for.
+_MAX_CLOSED_ALONE = 20_000
+# Fewer columns, like categories, leave gaps between their few values that mean nothing.
+_MIN_FEATURES = 10
+_SMOOTHED_RANKS = 10
+_JUDGED_RANKS, _MIN_RANKS = 20, 3
+_MIXING_STEPS = 6
+_TYPICAL = 0.75
+
+
+def closure_boosts(view: View, lists: np.ndarray, own_order: np.ndarray, seed: int) -> np.ndarray:
+    """A factor for each row of `lists`, which are the view's with its rows in `own_order`.
+
+    Views that agree outvote one that does not. But chance makes no closed groups.
+    """
+    n, preparation = len(lists), view.preparation
+    is_mixed = preparation is not None and preparation.scaling == "gower"
+    if view.holds_features and (is_mixed or view.matrix.shape[1] < _MIN_FEATURES):
+        return np.ones(n, np.float32)
+    is_free = ~is_tied(search(view))[own_order]
+    drawn = np.random.default_rng(seed).permutation(n)[:_SUBSAMPLE]
+    typical = closures(lists, drawn)
+    if n > _SUBSAMPLE and view.kind != "neighbors":
+        few = search(view.among(own_order[drawn]), seed=seed).positions
+        typical = np.maximum(typical, closures(few, np.arange(len(few))))
+    found = np.full(n, np.mean(typical * is_free[drawn]))
+    if n <= _MAX_CLOSED_ALONE:
+        own = np.append(closures(lists, np.arange(n)) * is_free, 0)
+        around = (own[:-1] + own[lists[:, :_SMOOTHED_RANKS]].sum(axis=1)) / (_SMOOTHED_RANKS + 1)
+        found = np.maximum(found, around)
+    return np.interp(found, _CLOSED, (1, _MAX_BOOST)).astype(np.float32)
+
+
+def coherences(views: Sequence[Rankings], weights: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """A factor of at most 1 for each sample and view: whether its neighbours there belong together.
+
+    Signals smoothed over a first fusion point the same way within a group, so the mean direction
+    of a sample's neighbours is short if they come from several.
+    """
+    n = len(weights)
+    heads = [view._replace(lists=[x[:, :_JUDGED_RANKS] for x in view.lists]) for view in views]
+    steps = probing_steps(summed_evidence(heads, weights, size, (n, n)))
+    signals = smoothed_signals(steps, _MIXING_STEPS, seed)
+    signals /= np.linalg.norm(signals, axis=1, keepdims=True).clip(1e-30)
+    found = np.ones(weights.shape, np.float32)
+    for number, view in enumerate(heads):
+        nearest = renumbered(view.lists[0][:, : max(size, _MIN_RANKS)], view.columns)
+        means = product(rows_summing_to_one(as_sparse(nearest, np.ones(1), n)), signals)
+        lengths = np.linalg.norm(means, axis=1)
+        if (typical := np.quantile(lengths, _TYPICAL)) > 0:
+            found[view.rows, number] = (lengths / typical).clip(0.01, 1) ** 2
+    return found

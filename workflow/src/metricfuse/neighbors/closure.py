@@ -1,0 +1,59 @@
+"""How nearly each sample's neighbourhood is a closed group.
+
+Take a sample with its k nearest. Its closure is the share of those neighbours' own k nearest that
+stay among them, beyond chance, at the best k. It is 1 in a separate group of any size, at most
+about 0.75 along a smooth line, and less in more dimensions or in noise.
+"""
+
+import numpy as np
+
+from metricfuse._core.compiler import kernel
+from metricfuse._core.parallel import thread_map
+from metricfuse.data.graph import NeighborGraph
+from metricfuse.neighbors.sparse_rows import row_blocks
+
+_MIN_DEPTH = 3
+
+
+def closures(lists: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    found, depth = np.zeros(len(samples), np.float32), min(lists.shape[1], len(lists) // 2)
+    lists = np.ascontiguousarray(lists)
+    thread_map(
+        lambda rows: _closures(lists, depth, samples[rows], found[rows]), row_blocks(len(found))
+    )
+    return found
+
+
+def is_tied(graph: NeighborGraph) -> np.ndarray:
+    """Which samples have several identical ones. Those close a group whatever they mean."""
+    if not graph.is_distance or graph.values.shape[1] < _MIN_DEPTH:
+        return np.zeros(len(graph.positions), bool)
+    return graph.values[:, _MIN_DEPTH - 1] == 0
+
+
+@kernel
+def _closures(lists: np.ndarray, depth: int, samples: np.ndarray, out: np.ndarray) -> None:
+    n = len(lists)
+    # The last place stands for the padding. A step stays inside from the largest of three ranks on.
+    ranks, inside = np.full(n + 1, depth, np.int16), np.empty(depth + 1, np.int32)
+    for place in range(len(out)):
+        own = lists[samples[place], :depth]
+        for rank in range(depth):
+            ranks[own[rank]] = rank
+        ranks[samples[place]], ranks[n] = 0, depth
+        inside[:] = 0
+        for first in range(depth):
+            if own[first] >= 0:
+                others = lists[own[first]]
+                for second in range(depth):
+                    rank = ranks[others[second]]
+                    if rank < depth:
+                        inside[max(first, second, rank)] += 1
+        total = 0
+        for k in range(1, depth + 1):
+            total += inside[k - 1]
+            if k >= _MIN_DEPTH:
+                out[place] = max(out[place], (total / k**2 - k / n) / (1 - k / n))
+        for other in own:
+            ranks[other] = depth
+        ranks[samples[place]] = depth
