@@ -8,7 +8,7 @@ from scipy import sparse
 from metricfuse._core.parallel import thread_map
 from metricfuse.data.lists import LIST_LENGTH, as_sparse, compacted, renumbered
 from metricfuse.data.view import ViewSet
-from metricfuse.fusion.auto.sample_weights import closure_boosts, coherences
+from metricfuse.fusion.auto.sample_weights import MAX_BOOST, closedness, coherences
 from metricfuse.fusion.auto.size import neighborhood_size
 from metricfuse.fusion.auto.weights import judge_views
 from metricfuse.fusion.result import Fusion
@@ -41,6 +41,7 @@ def auto(
     places = np.argsort(order)
 
     ranked, sizes, local = [], [], np.zeros((n, len(views)), np.float32)
+    closed = np.zeros(len(views))
     is_weighed = weights is None and len(views) > 1
     for number, view in enumerate(views):
         own_order = np.argsort(places[view.rows])
@@ -50,11 +51,12 @@ def auto(
         ranked.append(
             Rankings([lists, _denoised(lists, sizes[-1])] if denoise else [lists], rows, rows)
         )
-        local[rows, number] = closure_boosts(view, lists, own_order, seed) if is_weighed else 1
+        is_closed = closedness(view, lists, own_order, seed) if is_weighed else np.zeros(1)
+        local[rows, number], closed[number] = 1 + (MAX_BOOST - 1) * is_closed, is_closed.mean()
     del lists
 
     reliabilities = np.array([getattr(view.preparation, "reliability", np.nan) for view in views])
-    found, agreement = judge_views(ranked, reliabilities, n, seed)
+    found, agreement = judge_views(ranked, reliabilities, closed, n, seed)
     shares = np.array(weights) if weights is not None else found * local.sum(0) / (local > 0).sum(0)
     shares = shares / shares.sum()
     size = int(np.quantile(sizes, 0.5, weights=shares, method="inverted_cdf"))

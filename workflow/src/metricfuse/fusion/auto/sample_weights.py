@@ -13,8 +13,10 @@ from metricfuse.neighbors.products import product
 from metricfuse.neighbors.search import search
 from metricfuse.neighbors.sparse_rows import rows_summing_to_one
 
-# Between these closures, which no continuum reaches, a view's weight rises to so many times.
-_CLOSED, _MAX_BOOST = (0.85, 0.93), 5
+# No continuum reaches these closures.
+_CLOSED = (0.85, 0.93)
+# A view counts so many times for a sample that it puts in a closed group.
+MAX_BOOST = 5
 # In a subsample, a group fits into a list even if it is half of all samples.
 _SUBSAMPLE = 200
 # Among more samples, a group that fits into a list is too rare to search for.
@@ -27,15 +29,15 @@ _MIXING_STEPS = 6
 _TYPICAL = 0.75
 
 
-def closure_boosts(view: View, lists: np.ndarray, own_order: np.ndarray, seed: int) -> np.ndarray:
-    """A factor for each row of `lists`, which are the view's with its rows in `own_order`.
+def closedness(view: View, lists: np.ndarray, own_order: np.ndarray, seed: int) -> np.ndarray:
+    """From 0 to 1, how surely each sample lies in a closed group, which chance does not make.
 
-    Views that agree outvote one that does not. But chance makes no closed groups.
+    `lists` are the view's, with its rows in `own_order`.
     """
     n, preparation = len(lists), view.preparation
     is_mixed = preparation is not None and preparation.scaling == "gower"
     if view.holds_features and (is_mixed or view.matrix.shape[1] < _MIN_FEATURES):
-        return np.ones(n, np.float32)
+        return np.zeros(n, np.float32)
     is_free = ~is_tied(search(view))[own_order]
     drawn = np.random.default_rng(seed).permutation(n)[:_SUBSAMPLE]
     typical = closures(lists, drawn)
@@ -47,7 +49,7 @@ def closure_boosts(view: View, lists: np.ndarray, own_order: np.ndarray, seed: i
         own = np.append(closures(lists, np.arange(n)) * is_free, 0)
         around = (own[:-1] + own[lists[:, :_SMOOTHED_RANKS]].sum(axis=1)) / (_SMOOTHED_RANKS + 1)
         found = np.maximum(found, around)
-    return np.interp(found, _CLOSED, (1, _MAX_BOOST)).astype(np.float32)
+    return np.interp(found, _CLOSED, (0, 1)).astype(np.float32)
 
 
 def coherences(views: Sequence[Rankings], weights: np.ndarray, size: int, seed: int) -> np.ndarray:

@@ -22,11 +22,12 @@ _SETTLING_STEPS = 10
 
 
 def judge_views(
-    views: Sequence[Rankings], reliabilities: np.ndarray, n: int, seed: int
+    views: Sequence[Rankings], reliabilities: np.ndarray, closed: np.ndarray, n: int, seed: int
 ) -> tuple[np.ndarray, Agreement]:
     """A view's weight is its support, persistence and reliability, shared with its copies.
 
     The first lists of each view are those it came with, and the last are the denoised ones.
+    `closed` is the share of each view's samples that lie in closed groups.
     """
     by_rank = rank_evidence(LIST_LENGTH, LIST_LENGTH, n)
     likeness, denoised = (
@@ -43,6 +44,8 @@ def judge_views(
         support[np.isnan(excess).all(axis=1)] = support[support > 0].mean()
     else:
         support[:] = 1
+    # Weak views can resemble each other. One of closed groups needs only enough to prove its IDs.
+    support = np.where(support > 0, support ** (1 - closed) * support.max() ** closed, 0)
     weights = shares * support * [_persistence(view.lists[0], seed) for view in views]
     weights *= np.sqrt(_odds(reliabilities))
     return weights / weights.sum(), denoised
