@@ -53,7 +53,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	@# A pin cannot depend on the version of glibc or macOS.
 	$(BIN)/pip install --quiet --no-compile $(WHEELS) --requirement requirements.txt || { \
 		echo "The pinned versions did not install; taking the newest that suit this system."; \
-		$(BIN)/pip install --quiet --no-compile $(WHEELS) --editable '.[benchmark,dev,formats,slurm]'; }
+		$(BIN)/pip install --quiet --no-compile $(WHEELS) --editable '.[benchmark,dev,formats,peers,slurm]'; }
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	@# On every core, which pip would not use. A dependency may ship files that do not compile.
 	$(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ .venv/lib workflow/src || true

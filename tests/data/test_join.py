@@ -7,7 +7,6 @@ from scipy.spatial.distance import cdist
 
 from metricfuse._core.errors import InputError
 from metricfuse.data.join import join_views
-from metricfuse.features.fitting import fit_preparation
 from metricfuse.io.reading.read import read_columns, read_labels, read_views
 from metricfuse.io.reading.sources import InMemory
 
@@ -101,7 +100,7 @@ def test_features_in_rows(layout, frame, join):
 def test_the_tumour_files(mirror):
     folder = mirror / "breast-tcga"
     joined = join_views(read_views([str(folder / f"{v}.csv") for v in ("mrna", "protein")]))
-    assert [fit_preparation(v).apply(v).shape for v in joined.views] == [(220, 200), (150, 142)]
+    assert [v.matrix.shape for v in joined.views] == [(220, 200), (150, 142)]
     assert joined.notes == ("70 of the 220 samples lack the view protein.",)
     assert set(read_labels(str(folder / "subtype.csv"), joined.ids)[0]) == {"Basal", "Her2", "LumA"}
 

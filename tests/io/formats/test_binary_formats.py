@@ -14,7 +14,7 @@ from scipy.io import savemat
 
 from metricfuse._core.errors import InputError
 from metricfuse.data.join import join_views
-from metricfuse.features.preparation import fit_preparation
+from metricfuse.features.fitting import fit_preparation
 from metricfuse.io import store
 from metricfuse.io.reading.read import read_columns, read_labels, read_views
 
