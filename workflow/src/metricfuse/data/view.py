@@ -50,7 +50,8 @@ class View:
     samples_in: str | None = None  # the side of that file, if names or an option decided it
     table: int = 0  # views that differ only in their metric share this number
     images: list[Path] | None = None
-    descriptor: str | None = None  # what made the matrix from `images`
+    texts: list[str] | None = None
+    descriptor: str | None = None  # what made the matrix from `images` or `texts`
 
     preparation: Any = None  # the `features.preparation.Preparation` that scaled the features
     graph: NeighborGraph | None = None  # its nearest, once they have been searched for
@@ -88,9 +89,9 @@ class View:
             matrix = compacted(matrix, matrix >= 0)
         else:
             matrix = self.matrix[np.ix_(kept, kept)]
-        ids, images = (x and [x[row] for row in kept] for x in (self.ids, self.images))
-        taken: dict[str, Any] = {"ids": ids, "images": images, "rows": self.rows[kept]}
-        return replace(self, matrix=matrix, graph=None, **taken)
+        lists = {key: getattr(self, key) for key in ("ids", "images", "texts")}
+        taken = {key: own and [own[row] for row in kept] for key, own in lists.items()}
+        return replace(self, matrix=matrix, rows=self.rows[kept], graph=None, **taken)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,8 @@ from metricfuse.io import store
 
 _FACTS = ("name", "table", "key", "kind", "has_ids", "metric")
 _LATER_FACTS = ("samples_in",)
-# Only jobs need these. They name paths, which a saved model must not give away.
-_ORIGINS = ("source", "notes", "descriptor", "columns", "levels")
+# Only jobs need these. They name paths and hold texts, which a saved model must not give away.
+_ORIGINS = ("source", "notes", "descriptor", "columns", "levels", "texts")
 
 
 def view_facts(view: View) -> dict[str, Any]:
