@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
 
 from metricfuse._core.errors import InputError
+from metricfuse._core.extras import from_extra
 
 
 def optional(module: str, extension: str) -> Any:
     """A module of the extra `formats`."""
-    try:
-        return import_module(module)
-    except ImportError:
-        raise InputError(
-            f"reading {extension} files needs {module.partition('.')[0]}; "
-            "run: pip install 'metricfuse[formats]'"
-        ) from None
+    return from_extra(module, "formats", f"reading {extension} files")
 
 
 @contextmanager
