@@ -10,7 +10,7 @@ from sklearn.metrics import (
 
 from metricfuse import InputError
 from metricfuse.evaluation.clustering import clustering_accuracy, clustering_scores
-from metricfuse.evaluation.retrieval import precision, retrieval_scores
+from metricfuse.evaluation.retrieval import listed_map, precision, retrieval_scores
 from metricfuse.neighbors.top_k import top_k
 
 
@@ -122,3 +122,13 @@ def test_precision_of_lists_is_that_of_their_matrix_and_suits_small_classes():
     assert (
         precision(top_k(distances + (classes[:, None] != classes), 20, first_row=0), classes) == 100
     )
+
+
+def test_the_map_of_complete_lists_is_the_map_of_their_matrix():
+    random = np.random.default_rng(0)
+    classes = random.integers(4, size=40)
+    points = classes + random.normal(size=40)
+    distances = np.abs(points[:, None] - points)
+    expected = retrieval_scores(distances, classes, is_distance=True).scores["map"]
+    lists = distances.argsort(axis=1)[:, 1:]
+    assert listed_map(lists, classes, np.arange(40)) == pytest.approx(expected)

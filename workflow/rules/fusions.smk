@@ -2,6 +2,7 @@
 
 
 FUSION_RULES = ["prepare_fusion", "search_neighbors", "fuse_files", "report_fusion"]
+FUSION_RULES += ["fuse_neighbors", "score_neighbors"]
 
 try:
     fusions = fusion_targets(
@@ -10,6 +11,9 @@ try:
     )
 except InputError as error:
     raise WorkflowError(str(error)) from None
+
+UNCLUSTERED = [name for name in fusions if fusions[name].job.neighbors_only]
+CLUSTERED = [name for name in fusions if name not in UNCLUSTERED]
 
 
 wildcard_constraints:
@@ -80,6 +84,8 @@ rule fuse_files:
         evidence="results/{fusion}/evidence.npz",
     log:
         "results/logs/{fusion}/fuse_files.log",
+    wildcard_constraints:
+        fusion=one_of(CLUSTERED),
     conda:
         "../../envs/metricfuse.yaml"
     threads: lambda w: fusion_work(w).threads
@@ -97,14 +103,16 @@ rule fuse_files:
 rule report_fusion:
     input:
         workload=rules.prepare_fusion.output.workload,
-        model=rules.fuse_files.output.model,
-        evidence=rules.fuse_files.output.evidence,
+        model="results/{fusion}/model.npz",
+        evidence="results/{fusion}/evidence.npz",
         labels=lambda w: fusions[w.fusion].label_files.inputs(),
     output:
         html=report("results/{fusion}/report.html", category="{fusion}"),
         summary="results/{fusion}/summary.json",
     log:
         "results/logs/{fusion}/report_fusion.log",
+    wildcard_constraints:
+        fusion=one_of(CLUSTERED),
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
@@ -121,7 +129,34 @@ rule report_fusion:
         "../scripts/report_fusion.py"
 
 
-for fusion in fusions:
+use rule fuse_files as fuse_neighbors with:
+    output:
+        model="results/{fusion}/model.npz",
+        neighbors="results/{fusion}/neighbors.tsv",
+        views="results/{fusion}/views.tsv",
+        evidence="results/{fusion}/evidence.npz",
+    wildcard_constraints:
+        fusion=one_of(UNCLUSTERED),
+
+
+use rule report_fusion as score_neighbors with:
+    output:
+        summary="results/{fusion}/summary.json",
+    wildcard_constraints:
+        fusion=one_of(UNCLUSTERED),
+
+
+for fusion in UNCLUSTERED:
+
+    rule:
+        name:
+            fusion
+        input:
+            f"results/{fusion}/summary.json",
+            expand(rules.fuse_neighbors.output, fusion=fusion),
+
+
+for fusion in CLUSTERED:
 
     rule:
         name:

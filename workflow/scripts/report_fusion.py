@@ -17,5 +17,6 @@ def report(job: Job) -> None:
         else (None, None)
     )
     finished = Finished(model, load_diagnostics(Path(job.input.evidence)), *labels)
-    finished.write_report(Path(job.output.html).parent, Path())
-    print(finished.text(Path(job.output.html)))
+    folder = Path(job.output.summary).parent
+    finished.write_report(folder, Path())
+    print(finished.text(folder / "report.html"))

@@ -44,10 +44,14 @@ class Finished:
 
     def summary(self) -> dict[str, Any]:
         diagnostics = self.diagnostics
-        return model_summary(self.model) | {
-            "suggested_clusters": diagnostics.suggested,
-            "evidence": {str(count): value for count, value in diagnostics.evidence},
-            "stability": diagnostics.stability,
+        facts = model_summary(self.model)
+        if self.model.is_clustered:
+            facts |= {
+                "suggested_clusters": diagnostics.suggested,
+                "evidence": {str(count): value for count, value in diagnostics.evidence},
+                "stability": diagnostics.stability,
+            }
+        return facts | {
             "scores": [asdict(score) for score in self.scores],
             "notes": [*diagnostics.notes, *(self.labels.notes if self.labels else ())],
             "warnings": diagnostics.warnings,
@@ -63,9 +67,11 @@ class Finished:
         self.write_report(stage, folder)
 
     def write_report(self, stage: Path, config_folder: Path) -> None:
-        from metricfuse.report.fusion import write_report  # Matplotlib is slow to import.
-
         write_text(stage / "summary.json", json.dumps(self.summary(), indent=2) + "\n")
+        if not self.model.is_clustered:
+            return
+        from metricfuse.report.fusion import write_report
+
         config = config_text(self.entry, config_folder)
         write_report(
             stage / "report.html", self.model, self.diagnostics, self.labels, self.scores, config
@@ -83,6 +89,6 @@ def model_summary(model: Model) -> dict[str, Any]:
             view.name: view.preparation.facts() for view in model.views if view.preparation
         },
         "n_neighbors": model.n_neighbors,
-        "clusters": model.n_clusters,
-        "cluster_sizes": np.bincount(model.clusters).tolist(),
+        "clusters": model.n_clusters * model.is_clustered,
+        "cluster_sizes": np.bincount(model.clusters).tolist() * model.is_clustered,
     }

@@ -42,6 +42,8 @@ class _Samples:
         """A Series of each sample's cluster, by ID. Clusters count from 1, the largest first."""
         import pandas as pd
 
+        if not self._model.is_clustered:
+            raise InputError("this fusion was made with neighbors_only, so it has no clusters")
         order = tables.id_order(self._ids)
         index = self._index(self._ids)[order]
         return pd.Series(self._clusters[order].astype(int) + 1, index, name="cluster")
@@ -77,7 +79,8 @@ class Placed(_Samples):
             tables.write_neighbors(
                 stage / "neighbors.tsv", self._ids, self._graph, others, self._top
             )
-            tables.write_clusters(stage / "clusters.tsv", self._ids, self._clusters)
+            if self._model.is_clustered:
+                tables.write_clusters(stage / "clusters.tsv", self._ids, self._clusters)
 
     def __repr__(self) -> str:
         return f"<{len(self._ids):,} new samples, placed among {len(self._model.ids):,}>"

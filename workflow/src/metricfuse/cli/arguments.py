@@ -59,6 +59,7 @@ def add_fuse(commands: Any) -> None:
         help="the number of clusters, or a range such as 2-6 to choose from (default: auto, the "
         "number that the data suggest)",
     )
+    add("--neighbors-only", action="store_true", help="no clusters and no report; much faster")
     add("--top", **_setting("top", 1, "N", "neighbours to list for each sample"))
 
     add = parser.add_argument_group(

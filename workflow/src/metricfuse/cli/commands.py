@@ -32,11 +32,11 @@ def query(run: Path, files: Sequence[str], out: Path, **options: Any) -> None:
     for note in placed.notes:
         tell(f"Note: {note}")
     placed.save(out)
-    sizes = np.bincount(placed.clusters - 1, minlength=fitted.summary["clusters"])
-    n_fitted = fitted.summary["samples"]
-    lines = [
-        f"Placed {counted(len(placed.clusters), 'new sample')} among {n_fitted:,}.",
-        f"New samples in each cluster: {cluster_sizes(sizes)}",
-        f"Results: {', '.join(str(out / name) for name in QUERY_FILES)}",
-    ]
+    n_new, facts = placed.neighbors["id"].nunique(), fitted.summary
+    lines = [f"Placed {counted(n_new, 'new sample')} among {facts['samples']:,}."]
+    if facts["clusters"]:
+        sizes = np.bincount(placed.clusters - 1, minlength=facts["clusters"])
+        lines.append(f"New samples in each cluster: {cluster_sizes(sizes)}")
+    written = [str(out / name) for name in QUERY_FILES if (out / name).exists()]
+    lines.append(f"Results: {', '.join(written)}")
     print(printable("\n".join(lines)))

@@ -25,6 +25,7 @@ fusions:
     # labels: null
 
     # clusters: auto # or a number, or a range such as 2-6
+    # neighbors_only: false # true makes no clusters and no report
     # top: 20 # neighbours to list for each sample
 
     # method: auto # or $methods, or package.module:name

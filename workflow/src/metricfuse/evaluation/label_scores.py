@@ -1,14 +1,14 @@
 """Scores against a user's labels, for each view alone and for the fusion."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from metricfuse._core.errors import InputError
 from metricfuse.evaluation.clustering import clustering_scores
-from metricfuse.evaluation.retrieval import precision, precision_depth
+from metricfuse.evaluation.retrieval import listed_map, precision, precision_depth
 
 
 @dataclass(frozen=True)
@@ -34,26 +34,26 @@ class Score:
     samples: int
     depth: int
     precision: float
-    nmi: float
-    ari: float
-    accuracy: float
+    map: float  # over the listed neighbours
+    nmi: float | None = None
+    ari: float | None = None
+    accuracy: float | None = None
 
 
 def score(
-    title: str, rows: np.ndarray, lists: np.ndarray, clusters: np.ndarray, classes: np.ndarray
+    title: str,
+    rows: np.ndarray,
+    lists: np.ndarray,
+    clusters: np.ndarray | None,
+    classes: np.ndarray,
 ) -> Score | None:
     """Of the samples at `rows`; None if none of them has a label."""
     rows = rows[classes[rows] >= 0]
     if not len(rows):
         return None
+    retrieved = precision(lists, classes, rows), listed_map(lists, classes, rows)
+    found = Score(title, len(rows), precision_depth(classes), *retrieved)
+    if clusters is None:
+        return found
     scores, _ = clustering_scores(classes[rows], clusters[None, rows])
-    found = precision(lists, classes, rows)
-    return Score(
-        title,
-        len(rows),
-        precision_depth(classes),
-        found,
-        scores["nmi"],
-        scores["ari"],
-        scores["acc_avg"],
-    )
+    return replace(found, nmi=scores["nmi"], ari=scores["ari"], accuracy=scores["acc_avg"])

@@ -14,6 +14,7 @@ from metricfuse._core.parallel import blocks, thread_map
 from metricfuse.data.lists import compacted
 
 _MAX_DEPTH = 10
+MAP_DEPTH = 50
 RECALL_LEVELS = np.linspace(0.05, 1, 20)
 _LONGEST_SCOPE = 100
 _NS_WINDOW = 4
@@ -92,10 +93,31 @@ def precision(
 
     A class of -1 is no label. `rows` selects the samples to score.
     """
-    depth = depth or precision_depth(classes)
+    hits, listed = _hits(lists, classes, rows, depth or precision_depth(classes))
+    return float(100 * hits.sum() / max(listed.sum(), 1))
+
+
+def sample_precisions(lists: np.ndarray, classes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    hits, listed = _hits(lists, classes, rows, precision_depth(classes))
+    return 100 * hits.sum(axis=1) / np.maximum(listed.sum(axis=1), 1)
+
+
+def listed_map(lists: np.ndarray, classes: np.ndarray, rows: np.ndarray) -> float:
+    """Mean average precision over the first MAP_DEPTH neighbours, of which 100 is the best."""
+    hits, listed = _hits(lists[:, :MAP_DEPTH], classes, rows, MAP_DEPTH)
+    classmates = np.bincount(classes[classes >= 0])[classes[rows]] - 1
+    possible = np.minimum(classmates, listed.sum(axis=1))
+    found = (hits * hits.cumsum(axis=1, dtype=np.float32)) @ (1 / np.arange(1, hits.shape[1] + 1))
+    return float(100 * (found / np.maximum(possible, 1)).sum() / max((possible > 0).sum(), 1))
+
+
+def _hits(
+    lists: np.ndarray, classes: np.ndarray, rows: Any, depth: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of each sample's first labelled neighbours: which share its class, and which exist."""
     lists, own = lists[rows], classes[rows, None]
     lists = compacted(lists, (lists >= 0) & (classes[lists] >= 0) & (own >= 0))[:, :depth]
-    return float(100 * ((lists >= 0) & (classes[lists] == own)).sum() / max((lists >= 0).sum(), 1))
+    return (lists >= 0) & (classes[lists] == own), lists >= 0
 
 
 class _Ranks:

@@ -27,7 +27,10 @@ QUERY_FILES = ("neighbors.tsv", "clusters.tsv")
 
 @contextmanager
 def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterator[Path]:
-    """Yield a folder to write `names` in. They move to `folder` only if the block succeeds."""
+    """Yield a folder to write `names` in. They move to `folder` only if the block succeeds.
+
+    A name that the block does not write is removed, so that two runs never mix.
+    """
     _refuse_damage(folder, names, inputs)
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
@@ -39,7 +42,10 @@ def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterato
             raise InputError(f"--out {folder} cannot be written to")
         yield stage
         for name in names:
-            (stage / name).replace(folder / name)
+            if (stage / name).exists():
+                (stage / name).replace(folder / name)
+            else:
+                (folder / name).unlink(missing_ok=True)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
         for path in created:

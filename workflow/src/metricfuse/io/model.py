@@ -4,7 +4,7 @@ Every later release must open these files. Add members and manifest keys freely,
 ignore what they do not know; raise the version only to change the meaning of one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ class Model:
     sources: tuple[str, ...] = ()  # the name of each input, without its folder and ending
     descriptors: list[str] | None = None
     mu: float | None = None  # the width of the heat kernel by which version 1 places samples
+    is_clustered: bool = field(default=True, kw_only=True)  # if not, all are in cluster 0
 
     @property
     def ids(self) -> list[str]:
@@ -48,7 +49,7 @@ class Model:
 
 def save_model(model: Model, path: Path) -> None:
     manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "written_by": __version__}
-    for key in ("sources", "method", "n_neighbors", "top", "descriptors"):
+    for key in ("sources", "method", "n_neighbors", "top", "descriptors", "is_clustered"):
         manifest[key] = getattr(model, key)
     manifest["views"] = [
         view_facts(view) | {"weight": float(weight)}
@@ -95,6 +96,7 @@ def _model(stored: store.Stored, manifest: dict[str, Any]) -> Model:
         tuple(manifest["sources"]),
         manifest["descriptors"],
         float(manifest["mu"]) if manifest["version"] == 1 else None,
+        is_clustered=bool(manifest.get("is_clustered", True)),
     )
 
 

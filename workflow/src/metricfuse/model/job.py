@@ -59,6 +59,7 @@ _CLUSTERS: Schema = {
     "else": or_auto(COUNT),
 }
 _MAX_RANGE = 200
+_SELDOM_GIVEN = ("match_ids", "skip_unreadable", "neighbors_only")
 _OPTIONS = {
     "labels": {"type": ["string", "null"], "minLength": 1},
     "method": _TEXT,
@@ -68,6 +69,7 @@ _OPTIONS = {
     "weights": or_auto({"type": "array", "items": NON_NEGATIVE}),
     "set": {"type": "object"},
     "clusters": _CLUSTERS,
+    "neighbors_only": BOOLEAN,
     "top": COUNT,
     "impute": BOOLEAN,
     "match_ids": MATCH_IDS,
@@ -118,6 +120,7 @@ class FusionJob:
     seed: int = 0
     match_ids: str | int | None = None
     skip_unreadable: bool = False
+    neighbors_only: bool = False
 
     @property
     def fuses_by(self) -> Method:
@@ -136,6 +139,8 @@ class FusionJob:
             plain = {key: entry[key] for key in names if entry.get(key, "auto") != "auto"}
             if isinstance(plain.get("clusters"), str):
                 plain["clusters"] = _range(plain["clusters"])
+            if plain.get("neighbors_only") and "clusters" in plain:
+                raise InputError("neighbors_only makes no clusters; leave one of the two out")
             job = cls(_sources(entry), entry.get("method", "auto"), **plain)
             return replace(job, settings=_settings(entry, job))
 
@@ -151,7 +156,7 @@ class FusionJob:
         clusters = f"{asked[0]}-{asked[-1]}" if isinstance(asked, range) else asked or "auto"
         entry |= {"set": others or None, "clusters": clusters}
         entry |= {key: getattr(self, key) for key in ("top", "impute", "descriptors", "seed")}
-        entry |= {"match_ids": self.match_ids, "skip_unreadable": self.skip_unreadable or None}
+        entry |= {key: getattr(self, key) or None for key in _SELDOM_GIVEN}
         return {key: value for key, value in entry.items() if value is not None}
 
 

@@ -40,17 +40,20 @@ def run_job(
         constant = constant_views(views)
         if len(constant) == len(views):
             raise InputError("all samples are identical, so there is nothing to fuse")
-        fitted = fit(views, plan, job.clusters, progress)
+        fitted = fit(views, plan, job.clusters, progress, neighbors_only=job.neighbors_only)
         unrelated = warn_of_views(fitted, constant)
         _warn_of_clusters(fitted.clustering, job.clusters)
-        progress("Checking the result")
-        other_counts = refits.other_neighbor_counts(fitted, plan)
-        held_out = refits.held_out_views(views, plan)
+        other_counts, held_out = [], []
+        if not job.neighbors_only:
+            progress("Checking the result")
+            other_counts = refits.other_neighbor_counts(fitted, plan)
+            held_out = refits.held_out_views(views, plan)
 
     model = replace(
         fitted.model,
         method=job.method_name,
         top=job.top,
+        is_clustered=not job.neighbors_only,
         sources=tuple(source.name or stem_and_key(source.file)[0] for source in job.views),
         descriptors=descriptors_of(views),
     )
@@ -64,7 +67,7 @@ def run_job(
         evidence=list(clustering.evidence.items()),
         suggested=clustering.suggested,
         sample_weights=fitted.fusion.sample_weights,
-        stability=clustering.stability,
+        stability=None if job.neighbors_only else clustering.stability,
         unrelated=unrelated,
         other_neighbor_counts=other_counts,
         held_out_views=held_out,

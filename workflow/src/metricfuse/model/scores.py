@@ -25,6 +25,9 @@ def label_scores(model: Model, diagnostics: Diagnostics, classes: np.ndarray) ->
         own = renumbered(lists[view.rows], np.searchsorted(view.rows, np.arange(n)))
         alone = model.views.select([number])
         clusters = np.zeros(n, int)
+        if not model.is_clustered:
+            scores.append(score(view.name, view.rows, lists, None, classes))
+            continue
         clusters[view.rows] = find_clusters(
             WalkGraph.of_lists(own, model.n_neighbors),
             min(model.n_clusters, len(own)),
@@ -40,5 +43,6 @@ def label_scores(model: Model, diagnostics: Diagnostics, classes: np.ndarray) ->
         groups["Fusion, samples with every view"] = np.flatnonzero(is_complete)
         groups["Fusion, samples that lack a view"] = np.flatnonzero(~is_complete)
     for title, rows in groups.items():
-        scores.append(score(title, rows, model.neighbors.positions, model.clusters, classes))
+        own_clusters = model.clusters if model.is_clustered else None
+        scores.append(score(title, rows, model.neighbors.positions, own_clusters, classes))
     return [found for found in scores if found]

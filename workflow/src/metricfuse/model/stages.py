@@ -34,6 +34,7 @@ def fit(
     progress: Callable[[str], None] = lambda _: None,
     *,
     keep_affinity: bool = False,
+    neighbors_only: bool = False,
     **clustering_settings: Any,
 ) -> Fit:
     check_cluster_count(n_clusters, views.n_samples)
@@ -44,8 +45,10 @@ def fit(
     if not keep_affinity:
         fusion = replace(fusion, affinity=None, distances=None)
 
-    progress("Clustering")
-    clustering = cluster(fusion.graph, views, n_clusters, plan.seed, **clustering_settings)
+    clustering = Clustering(np.zeros(views.n_samples, np.intp), np.nan, {}, 1)
+    if not neighbors_only:
+        progress("Clustering")
+        clustering = cluster(fusion.graph, views, n_clusters, plan.seed, **clustering_settings)
     size = min(fusion.n_neighbors, views.n_samples - 1)
     kept = [
         replace(

@@ -24,10 +24,11 @@ _ROWS_PER_BLOCK = 10_000
 def write_results(folder: Path, model: Model, diagnostics: Diagnostics) -> None:
     """Everything that labels have no part in."""
     write_neighbors(folder / "neighbors.tsv", model.ids, model.neighbors, model.ids, model.top)
-    write_clusters(folder / "clusters.tsv", model.ids, model.clusters)
+    if model.is_clustered:
+        write_clusters(folder / "clusters.tsv", model.ids, model.clusters)
+        write_samples(folder / "samples.tsv", model.ids, sample_columns(model, diagnostics))
     rows = view_rows(model, diagnostics)
     write_table(folder / "views.tsv", list(rows[0]), (list(row.values()) for row in rows))
-    write_samples(folder / "samples.tsv", model.ids, sample_columns(model, diagnostics))
     save_model(model, folder / "model.npz")
 
 

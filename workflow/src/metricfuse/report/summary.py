@@ -9,6 +9,7 @@ from metricfuse._core.messages import aligned, counted, printable
 from metricfuse.cluster.stage import STABLE
 from metricfuse.data.join import what_samples_are
 from metricfuse.evaluation.label_scores import Score
+from metricfuse.evaluation.retrieval import MAP_DEPTH
 from metricfuse.io.model import Model
 from metricfuse.model.diagnostics import Diagnostics
 from metricfuse.model.tables import UNRELATED
@@ -33,9 +34,10 @@ def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], r
         + (f" Samples that lack a view: {lacking:,}." if lacking else ""),
         what_samples_are(model.views),
         aligned(views, "  "),
-        f"Clusters: {len(sizes)} (the data suggest {evidence.suggested}), "
-        f"of sizes {cluster_sizes(sizes)}.",
     ]
+    if model.is_clustered:
+        suggested = f"(the data suggest {evidence.suggested})"
+        lines.append(f"Clusters: {len(sizes)} {suggested}, of sizes {cluster_sizes(sizes)}.")
     if isinstance(asked := evidence.entry["clusters"], str) and asked != "auto":
         low, high = map(int, asked.split("-"))
         shown = [(count, value) for count, value in evidence.evidence if low <= count <= high]
@@ -47,10 +49,14 @@ def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], r
         word = "stable" if evidence.stability >= STABLE else "not stable"
         lines.append(f"They are {word}: subsamples give an agreement of {evidence.stability:.2f}.")
     if scores:
-        table = [["Against the labels", "samples", f"precision at {scores[0].depth}", "NMI"]]
-        table += [[s.title, str(s.samples), f"{s.precision:.1f}", f"{s.nmi:.1f}"] for s in scores]
+        table = [["Against the labels", "samples", f"precision at {scores[0].depth}"]]
+        table[0] += ["NMI"] * model.is_clustered + [f"mAP at {MAP_DEPTH}"]
+        for s in scores:
+            figures = (f"{x:.1f}" for x in (s.precision, s.nmi, s.map) if x is not None)
+            table.append([s.title, str(s.samples), *figures])
         lines.append(aligned(table, "  "))
-    return printable("\n".join([*lines, f"Report: {report}"]))
+    last = f"Report: {report}" if model.is_clustered else f"Results: {report.parent}"
+    return printable("\n".join([*lines, last]))
 
 
 def cluster_sizes(sizes: np.ndarray) -> str:
