@@ -157,6 +157,97 @@ datasets:
       mirna: { table: 2 }
       protein: { table: 3 }
 
+  # A recipe is the preparation that is usual for the assay. Only runs with `recipes` follow it.
+  nutrimouse:
+    reader: nutrimouse
+    views:
+      gene: { table: 1, recipe: logged }
+      lipid: { table: 2, recipe: composition }
+
+  nci60:
+    reader: nci60
+    views:
+      agilent: { table: 1, recipe: logged }
+      hgu133: { table: 2, recipe: logged }
+      hgu133p2: { table: 3, recipe: logged }
+      hgu95: { table: 4, recipe: logged }
+
+  snf-gbm:
+    reader: snf-gbm
+    views:
+      mrna: { table: 1, recipe: coordinates }
+      methy: { table: 2, recipe: coordinates }
+      mirna: { table: 3, recipe: coordinates }
+
+  snf-breast:
+    reader: snf-breast
+    views:
+      mrna: { table: 1, recipe: coordinates }
+      methy: { table: 2, recipe: coordinates }
+      mirna: { table: 3, recipe: coordinates }
+
+  tcga-gbm:
+    reader: tcga-gbm
+    views:
+      mrna: { table: 1, recipe: logged }
+      mirna: { table: 2, recipe: logged }
+      cnv: { table: 3, recipe: logged }
+
+  tcga-cesc:
+    reader: tcga-cesc
+    views:
+      mrna: { table: 1, recipe: unlogged }
+      methy: { table: 2, recipe: logged }
+      mirna: { table: 3, recipe: unlogged }
+      protein: { table: 4, recipe: logged }
+
+  tcga-brca348:
+    reader: tcga-brca348
+    views:
+      mrna: { table: 1, recipe: logged }
+      methy: { table: 2, recipe: logged }
+      mirna: { table: 3, recipe: logged }
+      protein: { table: 4, recipe: logged }
+
+  microbiome-infants:
+    reader: microbiome-infants
+    views:
+      genera: { table: 1, recipe: composition }
+      metabolites: { table: 2, recipe: unlogged }
+
+  snare-cellmix:
+    reader: snare-cellmix
+    views:
+      rna: { table: 1, recipe: coordinates }
+      atac: { table: 2, recipe: composition }
+
+  cite-pbmc:
+    reader: cite-pbmc
+    views:
+      rna: { table: 1, recipe: cell_counts }
+      adt: { table: 2, recipe: antibody_counts }
+
+  scicar-a549:
+    reader: scicar-a549
+    subset: { samples: 2000 }
+    views:
+      rna: { table: 1, recipe: logged }
+      atac: { table: 2, recipe: peaks }
+
+  snare-cortex:
+    reader: snare-cortex
+    subset: { samples: 2000 }
+    views:
+      rna: { table: 1, recipe: cell_counts }
+      atac: { table: 2, recipe: peaks }
+
+  pairedtag-h3k4me3:
+    reader: pairedtag-h3k4me3
+    subset: { samples: 2000 }
+    views:
+      rna: { table: 1, recipe: logged }
+      histone: { table: 2, recipe: peaks }
+
 # Each entry is a target. A group of runs applies each of its methods to each entry of its
 # views, where a+b fuses the views a and b.
 experiments:
@@ -175,7 +266,7 @@ experiments:
       - kind: precision_recall
         runs: &digits_before_and_after
           - { methods: [single], views: [pixels, hog, profiles] }
-          - { methods: [crdp], views: [pixels+hog+profiles] }
+          - { methods: [crdp, auto], views: [pixels+hog+profiles] }
       - kind: convergence
         runs: [{ methods: [crdp], views: [pixels+hog+profiles] }]
       - kind: gallery
@@ -211,7 +302,7 @@ experiments:
       - kind: precision_recall
         runs: &att_before_and_after
           - { methods: [single], views: [l2, l1] }
-          - { methods: [sum, crdp], views: [l2+l1+l0.5+cosine] }
+          - { methods: [sum, crdp, auto], views: [l2+l1+l0.5+cosine] }
       - kind: convergence
         runs: [{ methods: [crdp], views: [l2+l1, l2+l1+l0.5+cosine] }]
       - kind: gallery
@@ -235,10 +326,10 @@ experiments:
         title: "Figure 1: queries before and after"
         runs:
           - { methods: [single], views: [sc, idsc] }
-          - { methods: [crdp], views: [sc+idsc] }
+          - { methods: [crdp, auto], views: [sc+idsc] }
       - kind: scope
         title: "Figure 2a: accuracy against scope"
-        runs: [{ methods: [sum, cot, crdp], views: [sc+idsc] }]
+        runs: [{ methods: [sum, cot, crdp, auto], views: [sc+idsc] }]
       - kind: sweep
         title: "Figure 2b: accuracy against iterations"
         setting: n_iter
@@ -261,14 +352,16 @@ experiments:
       - { kind: samples, title: "Figure 3: samples of each class" }
       - kind: precision_recall
         title: "Figure 4a: precision against recall"
-        runs: &caltech_rivals
+        runs:
           - { methods: [single], views: [llc, spm] }
-          - { methods: [dm, crdp], views: [llc+spm] }
+          - { methods: [dm, crdp, auto], views: [llc+spm] }
       - kind: sweep
         title: "Figure 4b: accuracy against iterations"
         setting: n_iter
         values: [1, 2, 5, 10, 20, 50, 100]
-        runs: *caltech_rivals
+        runs:
+          - { methods: [single], views: [llc, spm] }
+          - { methods: [dm, crdp], views: [llc+spm] }
       - kind: sweep
         title: "Figure 5a: sensitivity to mu"
         setting: mu
@@ -301,7 +394,7 @@ experiments:
         title: "Figure 6: queries before and after"
         runs:
           - { methods: [single], views: [gist, sift] }
-          - { methods: [crdp], views: [gist+sift] }
+          - { methods: [crdp, auto], views: [gist+sift] }
 
   ukbench_lists:
     title: UKBench ranked lists
@@ -470,6 +563,122 @@ experiments:
       - kind: weights
         runs: [{ methods: [auto], views: *all_breast_tcga, variant: shuffled, shuffled: true }]
 
+  nutrimouse:
+    <<: &study
+      description: >-
+        Auto starts from the raw files, with no settings. The variant usual starts from the recipe
+        that is usual for each assay. All methods are clustered alike. Auto was developed on this
+        study.
+      measures: [precision, nmi, ari, nmi_unaided, ari_unaided]
+      clustering: fuse
+    title: Mice on five diets
+    dataset: nutrimouse
+    runs: &of_two_views
+      - &usual_views { methods: [single], views: each, variant: usual, recipes: components }
+      - &peers { methods: [concat, snf, wnn], views: all, variant: usual, recipes: components }
+      - &factors { methods: [mofa], views: all, variant: usual, recipes: features }
+      - &our_views { methods: [single], views: each }
+      - &auto { methods: [auto], views: all }
+      - &usual_auto { methods: [auto], views: all, variant: usual, recipes: components }
+      - &undenoised { methods: [auto], views: all, variant: no_denoising, settings: { denoise: false } }
+      - &alike { methods: [auto], views: all, variant: one_weight, settings: { per_sample: false } }
+      - { methods: [auto], views: all, variant: equal_weights, settings: { weights: [1, 1] } }
+
+  nci60:
+    <<: *study
+    title: Cancer cell lines on four array platforms
+    dataset: nci60
+    runs: &of_four_views
+      - *usual_views
+      - *peers
+      - *factors
+      - *our_views
+      - *auto
+      - *usual_auto
+      - *undenoised
+      - *alike
+      - { methods: [auto], views: all, variant: equal_weights, settings: { weights: [1, 1, 1, 1] } }
+
+  snf-gbm:
+    <<: *study
+    title: Glioblastomas of the SNF paper
+    dataset: snf-gbm
+    measures: &with_survival [precision, nmi, ari, nmi_unaided, ari_unaided, log_rank]
+    runs: &of_three_views
+      - *usual_views
+      - *peers
+      - *factors
+      - *our_views
+      - *auto
+      - *usual_auto
+      - *undenoised
+      - *alike
+      - { methods: [auto], views: all, variant: equal_weights, settings: { weights: [1, 1, 1] } }
+
+  snf-breast:
+    <<: *study
+    title: Breast tumours of the SNF paper
+    dataset: snf-breast
+    measures: *with_survival
+    runs: *of_three_views
+
+  tcga-gbm:
+    <<: *study
+    title: Glioblastomas
+    dataset: tcga-gbm
+    measures: *with_survival
+    runs: *of_three_views
+
+  tcga-cesc:
+    <<: *study
+    title: Cervical tumours
+    dataset: tcga-cesc
+    measures: *with_survival
+    runs: *of_four_views
+
+  tcga-brca348:
+    <<: *study
+    title: Breast tumours in four layers
+    dataset: tcga-brca348
+    measures: *with_survival
+    runs: *of_four_views
+
+  microbiome-infants:
+    <<: *study
+    title: Gut microbes and metabolites of infants
+    dataset: microbiome-infants
+    runs: *of_two_views
+
+  snare-cellmix:
+    <<: *study
+    title: Four cell lines by SNARE-seq
+    dataset: snare-cellmix
+    runs: *of_two_views
+
+  cite-pbmc:
+    <<: *study
+    title: Blood cells by CITE-seq
+    dataset: cite-pbmc
+    runs: *of_two_views
+
+  scicar-a549:
+    <<: *study
+    title: Treated A549 cells by sci-CAR
+    dataset: scicar-a549
+    runs: *of_two_views
+
+  snare-cortex:
+    <<: *study
+    title: Mouse cortex by SNARE-seq
+    dataset: snare-cortex
+    runs: *of_two_views
+
+  pairedtag-h3k4me3:
+    <<: *study
+    title: Mouse brain by Paired-Tag
+    dataset: pairedtag-h3k4me3
+    runs: *of_two_views
+
 # Each entry is a target too: its experiments, and one summary of them.
 groups:
   crdp_paper:
@@ -488,6 +697,26 @@ groups:
       Each method with its default settings. Auto was developed on these sets, so its scores here
       are not an independent test. breast-tcga is included only if a mirror holds it.
     experiments: [msrc, 3sources, bbcsport, leaves, handwritten, breast-tcga]
+  studies:
+    title: Thirteen omics, microbiome and single-cell studies
+    description: >-
+      Auto on the raw files, against its peers after the usual preparation of each assay, and with
+      its own parts switched off. The best single view is picked by the labels, for each measure.
+      Auto was developed on these studies, so its scores here are not an independent test.
+    experiments:
+      - nutrimouse
+      - nci60
+      - snf-gbm
+      - snf-breast
+      - tcga-gbm
+      - tcga-cesc
+      - tcga-brca348
+      - microbiome-infants
+      - snare-cellmix
+      - cite-pbmc
+      - scicar-a549
+      - snare-cortex
+      - pairedtag-h3k4me3
 
 # Fusions of your own files. `metricfuse init` writes a commented entry.
 fusions:

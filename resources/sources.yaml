@@ -95,3 +95,148 @@ sources:
   tcga_subtype:
     - file: breast-tcga/subtype.csv
       checksum: sha256:cfc27eb24328f39d7cee1801099a1761d8231658022f3bdd46ba2facbb82236b
+  # Converted from the repositories that experiments/readers.py names, so these need a mirror too.
+  nutrimouse/gene:
+    - file: studies/nutrimouse/gene.csv.gz
+      checksum: sha256:2b0eb60fe8c4215fb8bf500b504bff5a8494c720fdb25a17f9a59d5999ac85da
+  nutrimouse/lipid:
+    - file: studies/nutrimouse/lipid.csv.gz
+      checksum: sha256:7df2a70468eaa0185dbf52780f05fba12389a62215c5d3d8eb36fbf5904b35d6
+  nutrimouse/labels:
+    - file: studies/nutrimouse/labels.tsv
+      checksum: sha256:44bb8d835886201d504cd4535ea03315d99cec562cd00785163c88b764f76e17
+  nci60/agilent:
+    - file: studies/nci60/agilent.csv.gz
+      checksum: sha256:d40d7c2f3bed8b1e4e738def5805389ad7739204cd8b8045fde203d942c82490
+  nci60/hgu133:
+    - file: studies/nci60/hgu133.csv.gz
+      checksum: sha256:de23b1af667a3a04aca37d3237347e840ede04d4cc3eb1cdf15f2f92c849ad2f
+  nci60/hgu133p2:
+    - file: studies/nci60/hgu133p2.csv.gz
+      checksum: sha256:a4b737d8f9cfba4e9e01fc242367c3f5b82850f4b1b88b5b8093df22d188df5b
+  nci60/hgu95:
+    - file: studies/nci60/hgu95.csv.gz
+      checksum: sha256:6e1eee66b14d04a2e4f674d7830cbf16102359b226b311dcd7818dc7961f9c30
+  nci60/labels:
+    - file: studies/nci60/labels.tsv
+      checksum: sha256:f11bd1c47f7d9bbdab3eff9a13f871794e6e953bcf696ab11eefe0f219235cf9
+  snf-gbm/mrna:
+    - file: studies/snf-gbm/mrna.csv.gz
+      checksum: sha256:7fcd3186685340413bcd25bc0479562324b5396b93341dd434d7b9f42dc69ced
+  snf-gbm/methy:
+    - file: studies/snf-gbm/methy.csv.gz
+      checksum: sha256:ffb51ce58d26954b0557d1d28b570dbdbaf8d50814af682a6893f4ceed10e78b
+  snf-gbm/mirna:
+    - file: studies/snf-gbm/mirna.csv.gz
+      checksum: sha256:555f368e275fcfb834c107dd394a9205e21e78209aa457727fb17c584465cdd3
+  snf-gbm/labels:
+    - file: studies/snf-gbm/labels.tsv
+      checksum: sha256:3b73a711abefaaa7f7bac4e4f9cdc327cedc89c998e207c861f71d5619711fe1
+  snf-breast/mrna:
+    - file: studies/snf-breast/mrna.csv.gz
+      checksum: sha256:0a8613c8b1dc19a478507330ad6dae91d6aa43b4815140c43bd9a03156c0165d
+  snf-breast/methy:
+    - file: studies/snf-breast/methy.csv.gz
+      checksum: sha256:ca1ab9608ed67cb515a1d1b22c63c50510052fe3b9356b76ad573425a92101c2
+  snf-breast/mirna:
+    - file: studies/snf-breast/mirna.csv.gz
+      checksum: sha256:8216a5af9249b37813b87f07e2976e9e864acb1d2ca85070d70f114c00b8d2da
+  snf-breast/labels:
+    - file: studies/snf-breast/labels.tsv
+      checksum: sha256:0cea9ca33f766408ab98a42a022764618fc914f1de2147e81b12e52213f54921
+  tcga-gbm/mrna:
+    - file: studies/tcga-gbm/mrna.csv.gz
+      checksum: sha256:da0dd5bf75098e75b273d58a9e4835d3696586d71bed22253079183e8feceb2b
+  tcga-gbm/mirna:
+    - file: studies/tcga-gbm/mirna.csv.gz
+      checksum: sha256:df6dddf96b312bd5dd1b9b3338adb247e79167195ae314076720b5a0059c4dea
+  tcga-gbm/cnv:
+    - file: studies/tcga-gbm/cnv.csv.gz
+      checksum: sha256:93cbc49850179f5f6241324abf6cb66402f8042e055e46030f93055f0875f056
+  tcga-gbm/labels:
+    - file: studies/tcga-gbm/labels.tsv
+      checksum: sha256:a720d361c86f6ad3eff520c57eea983330f9e51b27dbeda647745e192bc5d01a
+  tcga-cesc/mrna:
+    - file: studies/tcga-cesc/mrna.csv.gz
+      checksum: sha256:f745577cbe28e2edd83c7e3186cc36dae9d8da3aae0e97a1f8c0cdf2086fcc33
+  tcga-cesc/methy:
+    - file: studies/tcga-cesc/methy.csv.gz
+      checksum: sha256:e31330a2a217c581d518c826b8ee3486fdbe5e1bb9d510ca128d8e1e4190876f
+  tcga-cesc/mirna:
+    - file: studies/tcga-cesc/mirna.csv.gz
+      checksum: sha256:06509f0754abcf8d3bf32f6e500c021b690c4876655767ca4ac92c033d974004
+  tcga-cesc/protein:
+    - file: studies/tcga-cesc/protein.csv.gz
+      checksum: sha256:53ac39a8bcd3408b9ca1a2e3e8d91f73b5b93a210047aabfa9f84d15f0c01f48
+  tcga-cesc/labels:
+    - file: studies/tcga-cesc/labels.tsv
+      checksum: sha256:e11b835c02ece8b3cdaa5862a6562f1703361f2760c3f0314ce85f40c7355451
+  tcga-brca348/mrna:
+    - file: studies/tcga-brca348/mrna.csv.gz
+      checksum: sha256:d5c21ba8a3f0e72f8a38899e0218dca8b4a4985b700296304abe56c929c46abb
+  tcga-brca348/methy:
+    - file: studies/tcga-brca348/methy.csv.gz
+      checksum: sha256:c17ae8ba149b2e1520cba323879f85d4eb707d6fa8154a1e5b8426cef36f6357
+  tcga-brca348/mirna:
+    - file: studies/tcga-brca348/mirna.csv.gz
+      checksum: sha256:d523b89d044e4923b3e7a47f471d23f359d4f72014db1118427efe226c1bfa39
+  tcga-brca348/protein:
+    - file: studies/tcga-brca348/protein.csv.gz
+      checksum: sha256:7e40fb67790b31cb2ada8e0d10b38c6305687bb6c9cc8f100ef589958e8e54e3
+  tcga-brca348/labels:
+    - file: studies/tcga-brca348/labels.tsv
+      checksum: sha256:d2f171213e91d988111e1b8c1275d42450b21384ec06134ba638206593bd7bf3
+  microbiome-infants/genera:
+    - file: studies/microbiome-infants/genera.csv.gz
+      checksum: sha256:18ca3c952cc1b2ee967847fd5a1235dd96e9ac3bd8b75f848fe5eac9b73cc172
+  microbiome-infants/metabolites:
+    - file: studies/microbiome-infants/metabolites.csv.gz
+      checksum: sha256:ba967a883dc1f8b75c587bf9b6ed0fac9d144dd574604b8c64986056cad241e0
+  microbiome-infants/labels:
+    - file: studies/microbiome-infants/labels.tsv
+      checksum: sha256:8ba4985812e0c517af7ecff5fe07cb1d113ce053a3d8d51f213f637525e0fc89
+  snare-cellmix/rna:
+    - file: studies/snare-cellmix/rna.csv.gz
+      checksum: sha256:1c09fc8ec297c0b5a7814efef15667cedf50f5d514a2d43c21a7d9bd310f6a08
+  snare-cellmix/atac:
+    - file: studies/snare-cellmix/atac.csv.gz
+      checksum: sha256:96a011700e534eae0ee4cefcf652b6770fbc93ac5e50f535291bf976b6ee68b0
+  snare-cellmix/labels:
+    - file: studies/snare-cellmix/labels.tsv
+      checksum: sha256:d922fd274edb5394f0d5aecd16772e7bb016a1dd90c9dc9ee8ac8e3fc1aab6db
+  cite-pbmc/rna:
+    - file: studies/cite-pbmc/rna.h5ad
+      checksum: sha256:af0e8bd4c06157b7eb387e88ea718522ab67e18a8fc762d7a02dc0231b478a5d
+  cite-pbmc/adt:
+    - file: studies/cite-pbmc/adt.h5ad
+      checksum: sha256:433bec3a1dc602f017ae98810bd86dd96b9b83794e365831d79f08dafe7d7754
+  cite-pbmc/labels:
+    - file: studies/cite-pbmc/labels.tsv
+      checksum: sha256:400e98af6e843296706bb9627bf99c72d966f5171f66651508c74e2cd8231989
+  scicar-a549/rna:
+    - file: studies/scicar-a549/rna.h5ad
+      checksum: sha256:2cfbc405c48bf7d9abfe19d7511f756c91126f0b8c749def35e519a5f54ea803
+  scicar-a549/atac:
+    - file: studies/scicar-a549/atac.h5ad
+      checksum: sha256:af7e9ecae262a6c41d580af6a2576ff10a89aa8f4a743cd7b9d85e7e81f961f7
+  scicar-a549/labels:
+    - file: studies/scicar-a549/labels.tsv
+      checksum: sha256:19d29d6bdc68cc52ee82e1d61d749a43c7ea18ed43baded2638236a79a22cff4
+  snare-cortex/rna:
+    - file: studies/snare-cortex/rna.h5ad
+      checksum: sha256:c43a79e5a74c11f23062adfcf79cfee78a6dee5c8efd8e5bb02febc0e9ebcff6
+  snare-cortex/atac:
+    - file: studies/snare-cortex/atac.h5ad
+      checksum: sha256:7d52de756138ef57a597c3fe7c67a40d0c8263141f582192606eae9df8266cc6
+  snare-cortex/labels:
+    - file: studies/snare-cortex/labels.tsv
+      checksum: sha256:b4b48da7a9695f584ee9d333af5178c73a8ea3e034f67dad7da7c441623ea12c
+  pairedtag-h3k4me3/rna:
+    - file: studies/pairedtag-h3k4me3/rna.h5ad
+      checksum: sha256:69e18db3a78a9325a2bb4c775b0bdb386c1f2d3c8473d638a60d50be288235c2
+  pairedtag-h3k4me3/histone:
+    - file: studies/pairedtag-h3k4me3/histone.h5ad
+      checksum: sha256:a406e8a94ced7bb067de2cf34ae247a5440f1a6fa8709b9c6a423b985f4bded2
+  pairedtag-h3k4me3/labels:
+    - file: studies/pairedtag-h3k4me3/labels.tsv
+      checksum: sha256:877498dffd9265e2e8ae4aac52ed15c776ff51f0aae5f9612bb0c5fd4f604d93

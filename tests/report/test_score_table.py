@@ -28,3 +28,22 @@ def test_a_summary_takes_the_best_view_and_the_mean_over_data_sets():
 def test_a_subset_shows_no_difference_from_the_published_figure():
     assert Cell("3.5", "3.25").difference == "+0.25"
     assert Cell("3.5", "3.25", is_comparable=False).difference == "not comparable"
+
+
+def test_the_best_method_is_marked_along_the_methods():
+    values = {("Sum", "a + b"): "9.00", ("Auto", "a + b"): "10.00"}
+    values |= {("Sum", "a + c"): "20.00", ("Auto", "a + c"): "20.00"}
+    singles = [run("Single view", "a", "8.00"), run("Single view", "b", "7.00")]
+    tables = experiment_tables(singles + [run(*key, value) for key, value in values.items()])
+    marked = [(*r, c) for t in tables for r in t.rows for c in t.columns if t.is_best(r, c)]
+    assert marked == [("a", "Single view", "mAP"), ("a + b", "Auto")]
+
+
+def test_each_variant_has_its_best_view_and_each_measure_its_data_sets():
+    def runs(**cells):
+        cells = {measure: Cell(value, "") for measure, value in cells.items()}
+        return [ScoredRun("Single view", "a", variant, cells) for variant in ("", "usual")]
+
+    means, *_ = tables_across({"x": runs(nmi="10", log_rank="3"), "y": runs(nmi="20")})
+    assert list(means.rows) == [("Best single view",), ("Best single view, usual",)]
+    assert [cell.value for cell in means.rows["Best single view",].values()] == ["15.00", "3.00"]

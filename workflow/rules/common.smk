@@ -5,6 +5,7 @@ from pathlib import Path
 
 from metricfuse._core.errors import InputError
 from metricfuse.experiments.datasets import VECTOR_DISTANCES
+from metricfuse.experiments.peers.registry import PEERS
 from metricfuse.features.registry import DESCRIPTORS, LEARN_WORDS, MATCHERS
 from metricfuse.workflow.fusions import Files, fusion_targets
 from metricfuse.workflow.fingerprint import content_hash, fingerprint

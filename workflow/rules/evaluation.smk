@@ -34,6 +34,7 @@ rule score_clusters:
     resources:
         mem_mb=lambda w, attempt: attempt * 1000,
     params:
+        survival=lambda w: "log_rank" in plan.experiment(w).measures,
         code=code("score_clusters"),
     script:
         "../scripts/score_clusters.py"

@@ -10,7 +10,7 @@ rule fuse:
         method=one_of(FUSIONS),
         variant="[^/=]+",
     conda:
-        "../../envs/metricfuse.yaml"
+        lambda w: f"../../envs/{'peers' if w.method in PEERS else 'metricfuse'}.yaml"
     threads: threads_above(4000)
     resources:
         mem_mb=fusion_memory,
@@ -168,6 +168,7 @@ rule cluster_fusion:
     params:
         run=lambda w: plan.run(w).fusion,
         clustering=lambda w: plan.experiment(w).clustering,
+        unaided=lambda w: bool(plan.experiment(w).unaided_measures),
         seed=config["seed"],
         code=code("cluster_fusion"),
     script:

@@ -54,6 +54,29 @@ rule prepare_table:
         "../scripts/prepare_table.py"
 
 
+rule follow_recipes:
+    input:
+        tables=rules.read_tables.output[0],
+        samples=rules.prepare_samples.output.samples,
+    output:
+        features=f"{DATASET}/recipes/features.npz",
+        components=f"{DATASET}/recipes/components.npz",
+    log:
+        f"{DATASET_LOG}/recipes.log",
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda w, input, attempt: attempt * (1500 + round(12 * input.size_mb)),
+    params:
+        recipes=lambda w: {
+            name: view.recipe for name, view in plan.dataset(w).views.items() if view.recipe
+        },
+        code=code("follow_recipes"),
+    script:
+        "../scripts/follow_recipes.py"
+
+
 rule compute_distances:
     input:
         lambda w: plan.dataset(w).features_file(w.view),

@@ -94,10 +94,12 @@ $defs:
       subset:
         type: object
         additionalProperties: false
-        required: [classes, per_class]
+        minProperties: 1
+        dependentRequired: { classes: [per_class], per_class: [classes] }
         properties:
           classes: { type: integer, minimum: 2 }
           per_class: { type: integer, minimum: 2 }
+          samples: { type: integer, minimum: 4 }
       features:
         type: object
         propertyNames: { $ref: "#/$defs/name" }
@@ -124,6 +126,7 @@ $defs:
             scaling: { $ref: "#/$defs/scaling" }
             components: { $ref: "#/$defs/components" }
             samples_in: { $ref: "#/$defs/samples_in" }
+            recipe: { $ref: "#/$defs/recipe" }
 
   runs:
     type: array
@@ -134,10 +137,17 @@ $defs:
       required: [methods, views]
       # Other settings make another run, which must not pass for the standard one.
       dependentRequired:
-        { settings: [variant], held_back: [variant], shuffled: [variant], missing: [variant] }
+        settings: [variant]
+        held_back: [variant]
+        shuffled: [variant]
+        missing: [variant]
+        recipes: [variant]
       properties:
         methods: { type: array, minItems: 1, items: { type: string } }
-        views: { type: array, minItems: 1, items: { type: string } }
+        views:
+          if: { type: string }
+          then: { enum: [each, all] }
+          else: { type: array, minItems: 1, items: { type: string } }
         variant:
           $ref: "#/$defs/name"
           description: The workflow uses that name itself.
@@ -147,6 +157,7 @@ $defs:
         misalign: { type: string }
         shuffled: { type: boolean }
         missing: { type: number, exclusiveMinimum: 0, maximum: 0.5 }
+        recipes: { $ref: "#/$defs/recipe_stage" }
 
   experiment:
     type: object

@@ -19,8 +19,17 @@ def cluster_fusion(job: Job) -> None:
         return separation(views, samples)
 
     graph = WalkGraph(stored["evidence"], int(stored["n_neighbors"]), stored["order"])
-    count, same = class_count(job.input.samples), stored["duplicates"]
-    found = find_clusters(graph, count, params.seed, apart, duplicates=same, n_resamples=0).labels
-    save_clusters(job.output.rounds, job.output.table, stored.ids, found[None], len(found))
+
+    def clusters(count: int | None) -> np.ndarray:
+        same = stored["duplicates"]
+        return find_clusters(
+            graph, count, params.seed, apart, duplicates=same, n_resamples=0
+        ).labels
+
+    found = clusters(class_count(job.input.samples))
+    others = {"unaided": clusters(None)} if params.unaided else {}
+    save_clusters(
+        job.output.rounds, job.output.table, stored.ids, found[None], len(found), **others
+    )
     if params.clustering == "fuse":
         write_clusters(job.output.table, stored.ids, found)

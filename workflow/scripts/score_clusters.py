@@ -1,8 +1,20 @@
+import numpy as np
+
 from metricfuse.evaluation.clustering import clustering_scores
+from metricfuse.evaluation.survival import log_rank
 from metricfuse.io import store
-from metricfuse.io.tables import read_labels
+from metricfuse.io.tables import SURVIVAL, read_labels
 from metricfuse.workflow.job import Job, run_as_job
 from metricfuse.workflow.score_files import save_scores
+
+
+def survival_score(labels_file: str, ids: list[str], rounds: np.ndarray) -> float:
+    """The mean -log10 p of the log-rank test between clusters, over the samples with a time."""
+    columns = (read_labels(labels_file, ids, column) for column in SURVIVAL)
+    time, event = np.array([[float(cell or "nan") for cell in column] for column in columns])
+    known = ~np.isnan(time + event)
+    p = [log_rank(time[known], event[known] > 0, clusters[known])[1] for clusters in rounds]
+    return float(np.mean(np.log10(1 / np.maximum(p, np.finfo(float).tiny))))
 
 
 @run_as_job
@@ -12,7 +24,11 @@ def score_clusters(job: Job) -> None:
     n_fitted = int(stored["n_fitted"])
     first = n_fitted if n_fitted < len(labels) else 0  # Those held back, or all.
     scored = [row for row in range(first, len(labels)) if labels[row]]
-    scores, accuracies = clustering_scores(
-        [labels[row] for row in scored], stored["clusters"][:, scored]
-    )
+    classes = [labels[row] for row in scored]
+    scores, accuracies = clustering_scores(classes, stored["clusters"][:, scored])
+    if "unaided" in stored.arrays:
+        unaided, _ = clustering_scores(classes, stored["unaided"][None, scored])
+        scores |= {f"{name}_unaided": unaided[name] for name in ("nmi", "ari")}
+    if job.params.survival:
+        scores["log_rank"] = survival_score(job.input.labels, stored.ids, stored["clusters"])
     save_scores(job.output[0], len(labels), scores, accuracies=accuracies)

@@ -1,6 +1,7 @@
 """The methods and measures that an experiment may name."""
 
 from metricfuse._core.errors import InputError
+from metricfuse.experiments.peers.registry import PEERS
 from metricfuse.fusion import registry
 from metricfuse.fusion.registry import Method
 from metricfuse.projection.registry import PROJECTIONS, Projection
@@ -8,6 +9,7 @@ from metricfuse.projection.registry import PROJECTIONS, Projection
 METHODS: dict[str, Method | Projection] = {
     "single": registry.SINGLE,
     **registry.METHODS,
+    **PEERS,
     **PROJECTIONS,
 }
 # No setting changes their scores, so a sweep draws them as level lines.
@@ -26,7 +28,12 @@ CLUSTERING_MEASURES = {
     "nmi": "NMI",
     "ari": "ARI",
 }
-MEASURE_TITLES = RETRIEVAL_MEASURES | CLUSTERING_MEASURES
+# Of the clusters that are found when the number of classes is not given.
+UNAIDED_MEASURES = {"nmi_unaided": "NMI, unaided", "ari_unaided": "ARI, unaided"}
+SURVIVAL_MEASURES = {"log_rank": "Log-rank, -log10 p"}
+MEASURE_TITLES = RETRIEVAL_MEASURES | CLUSTERING_MEASURES | UNAIDED_MEASURES | SURVIVAL_MEASURES
+# The best score of each measure that is not in percent.
+MAXIMA = {"ns": 4, "log_rank": None}
 
 
 def method_named(name: str) -> Method | Projection:

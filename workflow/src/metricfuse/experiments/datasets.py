@@ -53,6 +53,7 @@ class ViewEntry:
     table: int = 0
     scaling: str | None = None
     components: int | None = None
+    recipe: str = ""  # the preparation that is usual for its assay
     source: dict[str, Any] = field(default_factory=dict)  # as in an entry of `fusions`
 
     @property
@@ -95,18 +96,16 @@ class Dataset:
 
     @property
     def n_classes(self) -> int:
-        if self.subset is None:
-            return self.reader.n_classes
-        return min(self.reader.n_classes, self.subset["classes"])
+        return min(self.reader.n_classes, (self.subset or {}).get("classes", self.reader.n_classes))
 
     @property
     def max_samples(self) -> int:
         if self.reader is OWN_FILES:
             is_read = Path(self.samples_file).is_file()
             return len(store.load(self.samples_file, "ids").ids) if is_read else _GUESSED_SAMPLES
-        if self.subset is None:
-            return self.reader.n_samples
-        return min(self.reader.n_samples, self.n_classes * self.subset["per_class"])
+        whole, subset = self.reader.n_samples, self.subset or {}
+        by_class = self.n_classes * subset.get("per_class", whole)
+        return min(whole, by_class, subset.get("samples", whole))
 
     @property
     def folder(self) -> str:
@@ -124,6 +123,9 @@ class Dataset:
         if self.has_tables:
             return f"{self.folder}/tables/{view}.npz"
         return f"{self.folder}/features/{self.views[view].features}.npz"
+
+    def recipes_file(self, stage: str) -> str:
+        return f"{self.folder}/recipes/{stage}.npz"
 
     def view_file(self, view: str) -> str:
         kind = "neighbors" if self.views[view].neighbors else "distances"
@@ -198,6 +200,8 @@ def _planned_view(given: dict[str, Any], dataset: Dataset) -> ViewEntry:
     optional = set() if key == "neighbors" else {"metric", "blocks"}
     if key == "file":
         optional = {"kind", "metric", "scaling", "components", "samples_in"}
+    if dataset.has_tables:
+        optional.add("recipe")
     if given.keys() - optional != {key}:
         keys = ", ".join([key, *sorted(optional)])
         raise InputError(f"a view of this data set needs {key!r}, and takes only: {keys}")
@@ -206,9 +210,10 @@ def _planned_view(given: dict[str, Any], dataset: Dataset) -> ViewEntry:
         return ViewEntry(**given)
     if key == "file":
         source = {name: value for name, value in given.items() if value != "auto" or name == key}
+        recipe = source.pop("recipe", "")
         metric_named(source.get("metric", "euclidean"))
         preparing = {name: source[name] for name in PREPARING if name in source}
-        return ViewEntry(**{"metric": "", **preparing}, source=source)
+        return ViewEntry(**{"metric": "", **preparing}, recipe=recipe, source=source)
     if key == "table":
         if given["table"] > reader.n_tables:
             raise InputError(f"the reader has only {reader.n_tables} tables")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from metricfuse._core.errors import InputError
+from metricfuse.experiments.catalog import UNAIDED_MEASURES
 from metricfuse.experiments.datasets import Dataset, require_known
 from metricfuse.experiments.figures import Figure, planned_figure
 from metricfuse.experiments.runs import Run, planned_runs, require_measure
@@ -27,6 +28,10 @@ class Experiment:
     @property
     def figure_files(self) -> list[str]:
         return list(dict.fromkeys(file for figure in self.figures for file in figure.files))
+
+    @property
+    def unaided_measures(self) -> list[str]:
+        return [measure for measure in self.measures if measure in UNAIDED_MEASURES]
 
     @property
     def timed(self) -> Figure:
@@ -77,7 +82,10 @@ def planned_experiment(
         raise InputError("an experiment can have one figure of kind 'time'")
     title, description = entry.get("title", name), entry.get("description", "")
     clustering = entry.get("clustering", "fuse" if dataset.files else "papers")
-    return Experiment(name, title, description, dataset, measures, runs, figures, clustering)
+    experiment = Experiment(name, title, description, dataset, measures, runs, figures, clustering)
+    if experiment.unaided_measures and clustering != "fuse":
+        raise InputError(f"the measure {experiment.unaided_measures[0]!r} needs `clustering: fuse`")
+    return experiment
 
 
 def planned_group(name: str, entry: dict[str, Any], experiments: dict[str, Experiment]) -> Group:

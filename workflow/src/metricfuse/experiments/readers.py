@@ -37,6 +37,40 @@ def _matlab_tables(source: str, samples: int, classes: int, tables: int, credit:
     )
 
 
+def _study(name: str, views: str, samples: int, classes: int, credit: str) -> Reader:
+    return Reader(
+        "metricfuse.io.datasets.studies:read_samples",
+        tuple(f"{name}/{part}" for part in (*views.split(), "labels")),
+        samples,
+        classes,
+        credit,
+        tables_function="metricfuse.io.datasets.studies:read_tables",
+        n_tables=len(views.split()),
+    )
+
+
+# Each credit names the repository on GitHub from which the files were converted.
+_STUDIES = (
+    ("nutrimouse", "gene lipid", 40, 5, "nutrimouse, from mixOmicsTeam/mixOmics"),
+    ("nci60", "agilent hgu133 hgu133p2 hgu95", 60, 9, "NCI-60, from mengchen18/mogsa"),
+    ("snf-gbm", "mrna methy mirna", 215, 5, "TCGA, from XiaojianDing/TCBB-SIMKF"),
+    ("snf-breast", "mrna methy mirna", 105, 5, "TCGA, from XiaojianDing/TCBB-SIMKF"),
+    ("tcga-gbm", "mrna mirna cnv", 168, 5, "TCGA, from Aparajita-K/SURE"),
+    ("tcga-cesc", "mrna methy mirna protein", 124, 3, "TCGA, from Aparajita-K/SURE"),
+    ("tcga-brca348", "mrna methy mirna protein", 348, 5, "TCGA, from ttriche/bayesCC"),
+    (
+        "microbiome-infants",
+        "genera metabolites",
+        277,
+        4,
+        "borenstein-lab/microbiome-metabolome-curated-data",
+    ),
+    ("snare-cellmix", "rna atac", 1047, 4, "SNARE-seq, from rsinghlab/SCOT"),
+    ("cite-pbmc", "rna adt", 1372, 6, "CITE-seq, from tarot0410/BREMSC"),
+    ("scicar-a549", "rna atac", 2641, 3, "sci-CAR, from sqjin/scAI"),
+    ("snare-cortex", "rna atac", 10309, 23, "SNARE-seq, from PeterZZQ/scMoMaT"),
+    ("pairedtag-h3k4me3", "rna histone", 2684, 20, "Paired-Tag, from cuhklinlab/JSNMF"),
+)
 OWN_FILES = Reader("metricfuse.io.datasets.multiview:read_own_samples", (), 0, 0, "your own files")
 _UKBENCH = "UKBench (Nistér and Stewénius, 2006)"
 
@@ -139,7 +173,8 @@ READERS = {
         n_samples=150,
         n_classes=3,
         credit="The Cancer Genome Atlas Network (2012); the complete tumours of mixOmics' subset",
-        tables_function="metricfuse.io.datasets.multiview:read_tumour_tables",
+        tables_function="metricfuse.io.datasets.studies:read_tables",
         n_tables=3,
     ),
+    **{study[0]: _study(*study) for study in _STUDIES},
 }

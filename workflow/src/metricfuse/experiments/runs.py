@@ -30,6 +30,7 @@ class Run:
     held_back: float = 0  # the share of the samples that fitting does not see
     shuffled: bool = False  # whether a shuffled copy of each view is added
     missing: float = 0  # the share of the samples that each view loses
+    recipes: str = ""  # the stage of its views' recipes that it starts from, if any
 
     @property
     def definition(self) -> Any:
@@ -68,6 +69,8 @@ class Run:
 
     @property
     def view_files(self) -> list[str]:
+        if self.recipes:
+            return [self.dataset.recipes_file(self.recipes)]
         if self.reads_tables:
             return [self.dataset.tables_file]
         return [
@@ -94,6 +97,7 @@ class Run:
             "settings": self.settings,
             "views": [(name, v.metric or None, v.scaling, v.components) for name, v in views],
             "reads_tables": self.reads_tables,
+            "is_prepared": bool(self.recipes) or not self.reads_tables,
             "impute": self.dataset.impute,
             "shuffled": self.shuffled,
             "missing": self.missing,
@@ -129,9 +133,10 @@ def planned_runs(
             group.get("held_back", 0),
             group.get("shuffled", False),
             group.get("missing", 0),
+            group.get("recipes", ""),
         )
         for group in groups
-        for views, method in product(group["views"], group["methods"])
+        for views, method in product(_combinations(group["views"], dataset), group["methods"])
     ]
     for run in runs:
         with naming(run.title):
@@ -144,6 +149,14 @@ def planned_runs(
 def require_measure(run: Run, measure: str) -> None:
     if measure in catalog.RETRIEVAL_MEASURES and (run.gives_clusters or run.held_back):
         raise InputError(f"{run.title} gives clusters and no ranking, so it has no {measure!r}")
+    if measure in catalog.UNAIDED_MEASURES and not run.is_fusion:
+        raise InputError(f"{run.title} needs the number of classes, so it has no {measure!r}")
+
+
+def _combinations(views: list[str] | str, dataset: Dataset) -> list[str]:
+    if isinstance(views, list):
+        return views
+    return list(dataset.views) if views == "each" else ["+".join(dataset.views)]
 
 
 def _check_run(run: Run) -> None:
@@ -163,8 +176,12 @@ def _check_run(run: Run) -> None:
         raise InputError("`misalign` must name one of the views of a fusion")
     if (run.shuffled or run.missing) and len(run.views) < 2:
         raise InputError("`shuffled` and `missing` take a fusion of two views or more")
-    if run.missing and run.method == "snfpy":
-        raise InputError("snfpy cannot fuse views that lack samples")
+    if run.missing and run.method in ("snfpy", "wnn"):
+        raise InputError(f"{run.method} cannot fuse views that lack samples")
+    if run.recipes and (run.misaligned or not run.is_fusion):
+        raise InputError("`recipes` takes a fusion or a single view, and no `misalign`")
+    if run.recipes and (bare := [v for v in run.views if not run.dataset.views[v].recipe]):
+        raise InputError(f"`recipes` needs a `recipe` for the view {bare[0]!r}")
     placing = [name for name, method in catalog.PROJECTIONS.items() if method.places_new]
     if run.held_back and run.method not in placing:
         raise InputError(f"`held_back` works with the methods {', '.join(placing)}")

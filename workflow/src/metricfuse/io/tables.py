@@ -8,6 +8,9 @@ from metricfuse._core.errors import InputError
 from metricfuse.io.atomic import replacing
 from metricfuse.io.store import positions_of
 
+# The columns in which a table of labels may give days of follow-up, and 1 if it ended in death.
+SURVIVAL = ("time", "event")
+
 
 def write_table(path: str | Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
@@ -21,9 +24,9 @@ def read_table(path: str | Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
-def read_labels(path: str | Path, ids: Sequence[str]) -> list[str]:
+def read_labels(path: str | Path, ids: Sequence[str], column: str = "label") -> list[str]:
     """The label of each of `ids`, joined by ID."""
     rows = read_table(path)
-    if not rows or not {"id", "label"} <= rows[0].keys():
-        raise InputError(f"{path} needs the tab-separated columns 'id' and 'label'")
-    return [rows[place]["label"] for place in positions_of(ids, [row["id"] for row in rows], path)]
+    if not rows or not {"id", column} <= rows[0].keys():
+        raise InputError(f"{path} needs the tab-separated columns 'id' and {column!r}")
+    return [rows[place][column] for place in positions_of(ids, [row["id"] for row in rows], path)]

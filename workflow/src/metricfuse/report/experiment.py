@@ -8,7 +8,7 @@ from typing import Any
 
 import matplotlib
 
-from metricfuse.experiments.catalog import MEASURE_TITLES
+from metricfuse.experiments.catalog import MAXIMA, MEASURE_TITLES
 from metricfuse.experiments.experiment import Experiment
 from metricfuse.io.atomic import replacing, write_text
 from metricfuse.io.tables import write_table
@@ -16,7 +16,7 @@ from metricfuse.report.figures import Plot, experiment_plots
 from metricfuse.report.gallery import Pictures, class_samples, gallery
 from metricfuse.report.html import data_uri, render, versions
 from metricfuse.report.plots import STYLE
-from metricfuse.report.score_table import experiment_tables, runs_table, scored_runs
+from metricfuse.report.score_table import best_runs, experiment_tables, runs_table, scored_runs
 
 # The version of scores.tsv and of the layout of an experiment's folder.
 FORMAT_VERSION = 1
@@ -38,7 +38,9 @@ def write_report(experiment: Experiment, seed: int, folder: Path) -> None:
         n_classes=len(set(pictures.labels.values()) - {""}),
         tables=experiment_tables(results),
         control=runs_table(controls),
+        best=best_runs(results, experiment.measures[0]) if len(results) > 1 else [],
         measure_titles=MEASURE_TITLES,
+        not_in_percent=MAXIMA,
         plots=[p | {"uri": data_uri((folder / p["file"]).read_bytes(), "png")} for p in plots],
         samples=[(f.title, class_samples(pictures)) for f in experiment.figures_of("samples")],
         galleries=[(f.title, gallery(f.runs, pictures)) for f in experiment.figures_of("gallery")],

@@ -28,13 +28,23 @@ class Plot:
 
 
 def experiment_plots(experiment: Experiment, scored: Sequence[ScoredRun]) -> Iterator[Plot]:
+    everything = [*experiment.runs, *(run for figure in experiment.figures for run in figure.runs)]
+    colours = plots.method_colours(run.definition.title for run in everything)
     if grid := split_grid(scored)[0]:
         caption = "Filled marks are ours; hollow ones are published."
-        yield Plot("scores", "Scores", caption, plots.score_grid(grid, experiment.measures[0]))
+        yield Plot(
+            "scores", "Scores", caption, plots.score_grid(grid, experiment.measures[0], colours)
+        )
     elif scored:
-        bars = plots.score_bars(scored, experiment.measures)
-        yield Plot("scores", "Scores", "The table above as bars; longer is better.", bars)
-    if catalog.CLUSTERING_MEASURES.keys() & set(experiment.measures):
+        bars = plots.score_bars(scored, experiment.measures, colours)
+        yield Plot(
+            "scores",
+            "Scores",
+            "The table above as bars; longer is better, and a star marks the best.",
+            bars,
+        )
+    has_rounds = experiment.clustering == "papers" or not all(r.is_fusion for r in experiment.runs)
+    if has_rounds and catalog.CLUSTERING_MEASURES.keys() & set(experiment.measures):
         runs = [run for run in experiment.runs if not run.misaligned]
         accuracies = {run.title: read_scores(run, "acc_avg")["accuracies"] for run in runs}
         caption = (
@@ -44,10 +54,11 @@ def experiment_plots(experiment: Experiment, scored: Sequence[ScoredRun]) -> Ite
         yield Plot("rounds", "Spread over rounds", caption, plots.round_accuracies(accuracies))
     for figure in experiment.figures:
         if figure.kind in _DRAW:
-            yield _DRAW[figure.kind](figure)
+            by_run = {run.title: colours[run.definition.title] for run in figure.runs}
+            yield _DRAW[figure.kind](figure, by_run)
 
 
-def _precision_recall(figure: Figure) -> Plot:
+def _precision_recall(figure: Figure, colours: Mapping[str, str]) -> Plot:
     stored = {run.title: read_scores(run, "direct") for run in figure.runs}
     curves = {title: (scores["recall"], scores["precision"]) for title, scores in stored.items()}
     return Plot(
@@ -55,23 +66,23 @@ def _precision_recall(figure: Figure) -> Plot:
         figure.title or "Precision against recall",
         "The share of right results by the time that a given share of the query's class is found, "
         "averaged over all queries.",
-        plots.lines(curves, "Recall (%)", "Precision (%)"),
+        plots.lines(curves, "Recall (%)", "Precision (%)", colours),
         curves,
     )
 
 
-def _scope(figure: Figure) -> Plot:
+def _scope(figure: Figure, colours: Mapping[str, str]) -> Plot:
     curves = _counted({r.title: read_scores(r, "direct")["accuracy_at_scope"] for r in figure.runs})
     return Plot(
         figure.kind,
         figure.title or "Accuracy against scope",
         "The share of the query's class among its first results, the query itself included.",
-        plots.lines(curves, "Scope (results looked at)", "Accuracy (%)"),
+        plots.lines(curves, "Scope (results looked at)", "Accuracy (%)", colours),
         curves,
     )
 
 
-def _convergence(figure: Figure) -> Plot:
+def _convergence(figure: Figure, colours: Mapping[str, str]) -> Plot:
     curves = _counted(
         {r.title: store.load(r.ranking_file, "convergence")["convergence"] for r in figure.runs}
     )
@@ -81,12 +92,12 @@ def _convergence(figure: Figure) -> Plot:
         "Equation 7 of the CrDP paper: the mean absolute difference between the symmetric parts of "
         "the views' status matrices. With eta above zero, every step adds weight to the matrices, "
         "so the difference does not fall to zero and may keep growing.",
-        plots.lines(curves, "Step", "Difference between views"),
+        plots.lines(curves, "Step", "Difference between views", colours),
         curves,
     )
 
 
-def _weights(figure: Figure) -> Plot:
+def _weights(figure: Figure, colours: Mapping[str, str]) -> Plot:
     weights = {}
     for run in figure.runs:
         stored = store.load(run.ranking_file, "weights", "discordant")
@@ -98,13 +109,13 @@ def _weights(figure: Figure) -> Plot:
     return Plot(
         figure.kind,
         figure.title or "Weights of the views",
-        "The say that the method auto gives each view, and its verdict. It sees no labels.",
-        plots.named_bars(weights, "Weight"),
+        "The weight that the method auto gives each view, and its verdict. It sees no labels.",
+        plots.named_bars(weights, "Weight", colours[figure.runs[0].title]),
         {name: ([place], [weight]) for place, (name, weight) in enumerate(weights.items())},
     )
 
 
-def _sweep(figure: Figure) -> Plot:
+def _sweep(figure: Figure, colours: Mapping[str, str]) -> Plot:
     measure, values = figure.measure, figure.values
     curves = {
         run.title: (
@@ -114,8 +125,8 @@ def _sweep(figure: Figure) -> Plot:
         for run in figure.runs
     }
     levels = [run.title for run in figure.runs if run.method in catalog.FIXED_METHODS]
-    y_label = catalog.MEASURE_TITLES[measure] + ("" if measure == "ns" else " (%)")
-    span = 0.2 if measure == "ns" else 5
+    y_label = catalog.MEASURE_TITLES[measure] + ("" if measure in catalog.MAXIMA else " (%)")
+    span = 0.2 if measure in catalog.MAXIMA else 5
     is_wide = 0 < _WIDE_RANGE * min(values) <= max(values)
     caption = f"Each point is a run with {figure.setting} changed and all else as in the table."
     if figure.rounds:
@@ -124,12 +135,14 @@ def _sweep(figure: Figure) -> Plot:
         f"sweep_{figure.setting}",
         figure.title or f"{catalog.MEASURE_TITLES[measure]} against {figure.setting}",
         caption + (" Dashed lines do not depend on that setting." if levels else ""),
-        plots.lines(curves, figure.setting, y_label, log_x=is_wide, levels=levels, least_span=span),
+        plots.lines(
+            curves, figure.setting, y_label, colours, log_x=is_wide, levels=levels, least_span=span
+        ),
         curves,
     )
 
 
-def _time(figure: Figure) -> Plot:
+def _time(figure: Figure, colours: Mapping[str, str]) -> Plot:
     rows = read_table(figure.files[0])
     curves = {}
     for run in figure.runs:
@@ -141,7 +154,7 @@ def _time(figure: Figure) -> Plot:
         figure.title or "Time against number of samples",
         "The time to learn a projection, or the clusters of a method that finds its own. All "
         "methods ran in turn in one process, with the same threads, after a first call to warm up.",
-        plots.lines(curves, "Samples", "Seconds", log_x=True, log_y=True),
+        plots.lines(curves, "Samples", "Seconds", colours, log_x=True, log_y=True),
         curves,
     )
 

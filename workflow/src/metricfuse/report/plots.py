@@ -1,19 +1,26 @@
 """The plots of an experiment. Each function draws on a figure of its own."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from metricfuse.experiments.catalog import MEASURE_TITLES
-from metricfuse.report.score_table import ScoredRun
+from metricfuse.experiments.catalog import MAXIMA, MEASURE_TITLES
+from metricfuse.fusion.registry import METHODS, SINGLE
+from metricfuse.report.score_table import ScoredRun, best_runs
 
 # Okabe and Ito's colours, which stay apart with any kind of colour blindness.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#555555"]
+# These keep their colour from one report to the next.
+_FIXED_COLOURS = {METHODS["auto"].title: _COLOURS[1], SINGLE.title: _COLOURS[-1]}
+# Tol's, for when those run out.
+_MORE_COLOURS = ["#332288", "#999933", "#882255", "#44AA99", "#DDCC77", "#BBBBBB"]
 _MARKERS = "osD^vP*X"
 
 STYLE: Any = {
@@ -35,24 +42,35 @@ STYLE: Any = {
 Curve = tuple[Sequence[float], Sequence[float]]
 
 
-def score_bars(runs: Sequence[ScoredRun], measures: Sequence[str]) -> Figure:
-    """One panel a measure and one bar a run, with a mark at the published figure."""
+def method_colours(methods: Iterable[str]) -> dict[str, str]:
+    """A colour of its own for each method's title, however many there are."""
+    others = [method for method in dict.fromkeys(methods) if method not in _FIXED_COLOURS]
+    free = [colour for colour in _COLOURS + _MORE_COLOURS if colour not in _FIXED_COLOURS.values()]
+    spare = colormaps["turbo"](np.linspace(0.1, 0.9, max(len(others) - len(free), 0)))
+    return _FIXED_COLOURS | dict(zip(others, [*free, *map(to_hex, spare)], strict=False))
+
+
+def score_bars(
+    runs: Sequence[ScoredRun], measures: Sequence[str], colours: Mapping[str, str]
+) -> Figure:
+    """One panel a measure and one bar a run, with marks at the best and the published figures."""
     figure = Figure(figsize=(min(3.5 + 2 * len(measures), 10), 1.1 + 0.22 * len(runs)))
     panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
-    methods = list(dict.fromkeys(run.method for run in runs))
-    colours = [_COLOURS[methods.index(run.method) % len(_COLOURS)] for run in runs]
     places = range(len(runs))
     marks = None
     for axes, measure in zip(panels, measures, strict=True):
         cells = [run.cells[measure] for run in runs]
-        axes.barh(places, [float(cell.value) for cell in cells], color=colours, height=0.7)
+        values, best = [float(cell.value) for cell in cells], best_runs(runs, measure)
+        bars = axes.barh(places, values, 0.7, color=[colours[run.method] for run in runs])
+        stars = ["\N{BLACK STAR}" * (run in best and len(best) < len(runs)) for run in runs]
+        axes.bar_label(bars, stars, padding=2)
         published = [
             float(c.published if c.published and c.is_comparable else "nan") for c in cells
         ]
         if not np.isnan(published).all():
             marks = axes.scatter(published, places, 22, "white", "D", edgecolors="black", zorder=3)
             marks.set_clip_on(False)
-        axes.set(title=MEASURE_TITLES[measure], xlim=(0, 4 if measure == "ns" else 100))
+        axes.set(title=MEASURE_TITLES[measure], xlim=(0, MAXIMA.get(measure, 100)))
         axes.grid(visible=False, axis="y")
     panels[0].set_yticks(places, [run.title for run in runs])
     panels[0].set_ylim(len(runs) - 0.4, -0.6)
@@ -61,7 +79,7 @@ def score_bars(runs: Sequence[ScoredRun], measures: Sequence[str]) -> Figure:
     return figure
 
 
-def score_grid(runs: Sequence[ScoredRun], measure: str) -> Figure:
+def score_grid(runs: Sequence[ScoredRun], measure: str, colours: Mapping[str, str]) -> Figure:
     """One row for each set of views and one colour a method, with hollow published marks."""
     views = list(dict.fromkeys(run.views for run in runs))
     methods = list(dict.fromkeys(run.method for run in runs))
@@ -73,7 +91,7 @@ def score_grid(runs: Sequence[ScoredRun], measure: str) -> Figure:
         places = [views.index(run.views) + offset for run in own]
         values = [float(run.cells[measure].value) for run in own]
         published = [float(run.cells[measure].published or "nan") for run in own]
-        style = {**_line_style(number), "linestyle": "none", "markersize": 5}
+        style = {**_line_style(colours[method], number), "linestyle": "none", "markersize": 5}
         axes.hlines(places, values, published, style["color"], linewidth=0.6, alpha=0.5)
         axes.plot(values, places, label=method, **style)
         axes.plot(published, places, markerfacecolor="white", **style)
@@ -84,10 +102,12 @@ def score_grid(runs: Sequence[ScoredRun], measure: str) -> Figure:
     return figure
 
 
-def named_bars(values: Mapping[str, float], label: str) -> Figure:
+def named_bars(values: Mapping[str, float], label: str, colour: str) -> Figure:
     figure = Figure(figsize=(7, 0.9 + 0.22 * len(values)))
     axes = figure.subplots()
-    axes.bar_label(axes.barh(list(values), list(values.values())), fmt="%.2f", padding=3)
+    axes.bar_label(
+        axes.barh(list(values), list(values.values()), color=colour), fmt="%.2f", padding=3
+    )
     axes.set(xlabel=label, ylim=(len(values) - 0.4, -0.6))
     axes.grid(visible=False, axis="y")
     return figure
@@ -109,19 +129,24 @@ def lines(
     curves: Mapping[str, Curve],
     x_label: str,
     y_label: str,
+    colours: Mapping[str, str] | None = None,
     *,
     log_x: bool = False,
     log_y: bool = False,
     levels: Collection[str] = (),
     least_span: float = 0,
 ) -> Figure:
-    """The curves named in `levels` are dashed. `least_span` keeps a flat curve looking flat."""
+    """`colours` has one for each curve, and the curves named in `levels` are dashed.
+
+    `least_span` keeps a flat curve looking flat.
+    """
+    colours = colours or method_colours(curves)
     figure = Figure(figsize=(7, 3.4))
     axes = figure.subplots()
     for number, (title, (x, y)) in enumerate(curves.items()):
-        style = _line_style(number)
+        style = _line_style(colours[title], number)
         if title in levels:
-            style |= {"marker": "", "linestyle": "--"}
+            style["linestyle"] = "--"
         spacing = math.ceil(len(x) / 20) or None
         axes.plot(x, y, markersize=3.5, markevery=spacing, label=title, **style)
     axes.set(xlabel=x_label, ylabel=y_label)
@@ -141,5 +166,6 @@ def lines(
     return figure
 
 
-def _line_style(number: int) -> dict[str, Any]:
-    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+def _line_style(colour: str, number: int) -> dict[str, Any]:
+    """The marker tells apart the lines of one method."""
+    return {"color": colour, "marker": _MARKERS[number % len(_MARKERS)]}

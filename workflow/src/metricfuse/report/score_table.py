@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 
@@ -53,6 +54,7 @@ class Table:
     heads: tuple[str, ...]
     rows: dict[tuple[str, ...], dict[str, Cell]]
     is_compact: bool = False  # published figures in brackets, not in columns of their own
+    compares_columns: bool = False  # whether the methods are its columns, and not its rows
 
     @property
     def columns(self) -> list[str]:
@@ -60,6 +62,21 @@ class Table:
 
     def has_published(self, column: str) -> bool:
         return any(column in cells and cells[column].published for cells in self.rows.values())
+
+    def is_best(self, row: tuple[str, ...], column: str) -> bool:
+        """Whether no other method has a higher score here, and some other has a lower one."""
+        in_column = (cells[column] for cells in self.rows.values())
+        rivals = [
+            float(c.value)
+            for c in (self.rows[row].values() if self.compares_columns else in_column)
+        ]
+        return float(self.rows[row][column].value) == max(rivals) > min(rivals)
+
+
+def best_runs(runs: Sequence[ScoredRun], measure: str) -> list[ScoredRun]:
+    """All that tie for the highest score."""
+    highest = max((float(run.cells[measure].value) for run in runs), default=0)
+    return [run for run in runs if float(run.cells[measure].value) == highest]
 
 
 def scored_runs(scores_file: Path) -> list[ScoredRun]:
@@ -91,7 +108,9 @@ def experiment_tables(runs: Sequence[ScoredRun]) -> list[Table]:
         rows: dict[tuple[str, ...], dict[str, Cell]] = {}
         for run in grid:
             rows.setdefault((run.views,), {})[run.method] = run.cells[measure]
-        tables.append(Table(MEASURE_TITLES[measure], ("Views",), rows, is_compact=True))
+        tables.append(
+            Table(MEASURE_TITLES[measure], ("Views",), rows, is_compact=True, compares_columns=True)
+        )
     return tables
 
 
@@ -105,33 +124,41 @@ def runs_table(runs: Sequence[ScoredRun]) -> Table:
 
 
 def tables_across(experiments: dict[str, list[ScoredRun]]) -> list[Table]:
-    """For experiments with the same methods and measures: a table a measure, with their mean."""
+    """For experiments with the same methods: the means, then a table for each measure.
+
+    A measure that only some experiments have, such as survival, is averaged over those.
+    """
     by_method = {name: _by_method(runs) for name, runs in experiments.items()}
-    shapes = {tuple((name, *cells) for name, cells in runs.items()) for runs in by_method.values()}
-    first = next(iter(by_method.values()))
-    if len(experiments) < 2 or len(shapes) > 1 or not first:
+    methods = list(next(iter(by_method.values())))
+    if len(experiments) < 2 or not methods or any(list(x) != methods for x in by_method.values()):
         return []
+    measures = {name: runs[methods[0]].keys() for name, runs in by_method.items()}
     tables = []
-    for measure in next(iter(first.values())):
+    for measure in dict.fromkeys(chain(*measures.values())):
         rows: dict[tuple[str, ...], dict[str, Cell]] = {}
-        for method in first:
-            cells = {name: runs[method][measure] for name, runs in by_method.items()}
+        for method in methods:
+            cells = {x: by_method[x][method][measure] for x in measures if measure in measures[x]}
             rows[(method,)] = cells | {"Mean": _mean_cell(list(cells.values()))}
         tables.append(Table(MEASURE_TITLES[measure], ("Method",), rows, is_compact=True))
-    return tables
+    if len(tables) == 1:
+        return tables
+    means = {row: {t.title: t.rows[row]["Mean"] for t in tables} for row in tables[0].rows}
+    return [Table("Means", ("Method",), means, is_compact=True), *tables]
 
 
 def _by_method(runs: Sequence[ScoredRun]) -> dict[str, dict[str, Cell]]:
     """Single views make one row of their best scores. Empty if another method repeats."""
-    singles = [run for run in runs if run.name == method_named("single").title]
-    rows = {run.name: run.cells for run in runs if run not in singles}
-    if len(rows) + len(singles) < len(runs):
+    single = method_named("single").title
+    by_name: dict[str, list[ScoredRun]] = {}
+    for run in runs:
+        name = f"Best {run.name[0].lower()}{run.name[1:]}" if run.method == single else run.name
+        by_name.setdefault(name, []).append(run)
+    if any(len(own) > 1 and own[0].method != single for own in by_name.values()):
         return {}
-    best = {
-        measure: max((run.cells[measure] for run in singles), key=lambda cell: float(cell.value))
-        for measure in (singles[0].cells if singles else ())
+    return {
+        name: {measure: best_runs(own, measure)[0].cells[measure] for measure in own[0].cells}
+        for name, own in by_name.items()
     }
-    return ({"Best single view": best} if best else {}) | rows
 
 
 def _mean_cell(cells: list[Cell]) -> Cell:

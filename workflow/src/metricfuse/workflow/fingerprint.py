@@ -13,7 +13,12 @@ from metricfuse._core.errors import InputError
 
 _SOURCE_ROOT = Path(__file__).resolve().parents[2]
 # A job names the one entry of these that it runs, so the others are not its code.
-_CHOSEN_BY_JOBS = ("fusion/registry.py", "features/registry.py", "experiments/readers.py")
+_CHOSEN_BY_JOBS = (
+    "fusion/registry.py",
+    "features/registry.py",
+    "peers/registry.py",
+    "experiments/readers.py",
+)
 _MODULE_NAME = re.compile(r"(metricfuse(?:\.\w+)+)(:\w+)?")
 
 

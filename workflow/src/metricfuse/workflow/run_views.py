@@ -15,7 +15,7 @@ from metricfuse.io.views import load_views
 
 
 def stored_tables(tables: str, samples: str, names: Sequence[str]) -> ViewSet:
-    """Some views as they were read, with only the samples of the data set."""
+    """Some views as they were stored, with only the samples of the data set."""
     views = load_views(tables)
     wanted = store.positions_of(store.load(samples, "ids").ids, views.ids, tables)
     numbers = [[view.name for view in views].index(name) for name in names]
@@ -31,7 +31,7 @@ def run_views(run: Mapping[str, Any], files: Sequence[str], samples: str, seed: 
         stored = zip(map(store.load, files), names, choices, strict=True)
         views = join_views([s.view(name, choice.metric) for s, name, choice in stored], seed=seed)
     views = damaged(views, run["shuffled"], run["missing"], seed)
-    if not run["reads_tables"]:
+    if run["is_prepared"]:
         return views
     raw = getattr(method_named(run["method"]), "reads", "") == "raw features"
     return prepare_views(views, choices * (1 + run["shuffled"]), impute=run["impute"], raw=raw)

@@ -9,6 +9,7 @@ import yaml
 from metricfuse._core.errors import naming
 from metricfuse._core.schemas import only, validate
 from metricfuse.experiments.catalog import FIXED_METHODS, MEASURE_TITLES, method_named
+from metricfuse.experiments.peers.registry import RECIPE_STAGES, RECIPES
 from metricfuse.experiments.readers import READERS
 from metricfuse.features.registry import DESCRIPTORS
 from metricfuse.model.job import MATCH_IDS, PER_VIEW
@@ -22,6 +23,8 @@ def validate_config(config: dict[str, Any], schema_path: Path) -> None:
         ("reader", READERS),
         ("descriptor", DESCRIPTORS),
         ("measure", MEASURE_TITLES),
+        ("recipe", RECIPES),
+        ("recipe_stage", RECIPE_STAGES),
     ):
         definitions[name] = {"enum": list(known)}
     definitions |= {key: PER_VIEW[key] for key in ("kind", "scaling", "components", "samples_in")}

@@ -8,6 +8,7 @@ from metricfuse.data.ids import numbered
 from metricfuse.data.view import View
 from metricfuse.io import store
 from metricfuse.io.datasets.samples import Sample
+from metricfuse.io.datasets.studies import read_tables
 from metricfuse.io.reading.read import load_labels, read_labels, read_views
 
 
@@ -25,14 +26,9 @@ def read_matlab_tables(path: Path) -> list[View]:
 
 def read_tumour_samples(*paths: Path) -> list[Sample]:
     """The tumours that have every view."""
-    ids = sorted(set.intersection(*(set(view.ids) for view in read_tumour_tables(*paths))))
+    ids = sorted(set.intersection(*(set(view.ids) for view in read_tables(*paths))))
     labels, _ = read_labels(str(paths[-1]), ids)
     return [Sample(i, str(label), None) for i, label in zip(ids, labels, strict=True)]
-
-
-def read_tumour_tables(*paths: Path) -> list[View]:
-    """The last path holds the labels."""
-    return read_views([str(path) for path in paths[:-1]])
 
 
 def read_own_samples(tables: Path, *, labels: str, match_ids: str | int | None) -> list[Sample]:

@@ -8,13 +8,14 @@ from metricfuse._core.errors import InputError
 from metricfuse.data.ids import hash_order
 from metricfuse.io import store
 from metricfuse.io.images import image_arrays
-from metricfuse.io.tables import write_table
+from metricfuse.io.tables import SURVIVAL, write_table
 
 
 class Sample(NamedTuple):
     id: str
     label: str
     image: Any  # a 2-D array of grey values from 0 to 255, the bytes of an image file, or None
+    survival: tuple[str, ...] = ()  # the cells of SURVIVAL, if the data set has them
 
 
 def numbered_samples(prefix: str, images: Any, labels: Any) -> list[Sample]:
@@ -29,7 +30,14 @@ def in_hash_order(samples: list[Sample], seed: int) -> list[Sample]:
     return [samples[place] for place in hash_order(ids, seed)]
 
 
-def subset(samples: list[Sample], classes: int, per_class: int) -> list[Sample]:
+def subset(
+    everyone: list[Sample], classes: int = 0, per_class: int = 0, samples: int | None = None
+) -> list[Sample]:
+    """Cut down by class, if that is asked, and then to the first so many `samples`."""
+    return (_of_classes(everyone, classes, per_class) if classes else everyone)[:samples]
+
+
+def _of_classes(samples: list[Sample], classes: int, per_class: int) -> list[Sample]:
     """The first `per_class` samples of each of the first `classes` classes to appear."""
     members = defaultdict(list)
     for sample in samples:
@@ -46,4 +54,5 @@ def save_samples(samples: list[Sample], samples_path: Path, labels_path: Path) -
     n_classes = len({sample.label for sample in samples} - {""})
     images = {} if samples[0].image is None else image_arrays([s.image for s in samples])
     store.save(samples_path, [sample.id for sample in samples], n_classes=n_classes, **images)
-    write_table(labels_path, ("id", "label"), ((s.id, s.label) for s in samples))
+    columns = ("id", "label", *(SURVIVAL if samples[0].survival else ()))
+    write_table(labels_path, columns, ((s.id, s.label, *s.survival) for s in samples))
