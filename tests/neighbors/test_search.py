@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from metricfuse.data.view import View
-from metricfuse.neighbors import approximate
+from metricfuse.neighbors import index
 from metricfuse.neighbors import search as views
 from metricfuse.neighbors.locality import local_order
 from metricfuse.neighbors.search import merged_parts, search, search_part
@@ -16,7 +16,8 @@ from metricfuse.neighbors.search import merged_parts, search, search_part
 def indexed(monkeypatch):
     """Lets a few thousand samples take the path of large views."""
     monkeypatch.setattr(views, "MAX_SEARCHED_EXACTLY", 500)
-    monkeypatch.setattr(approximate, "_MIN_CANDIDATES", 100)
+    monkeypatch.setattr(views, "_MIN_SCANNED", 500)
+    monkeypatch.setattr(index, "_MIN_CANDIDATES", 100)
 
 
 def sheet(n=3000, seed=0):
@@ -49,7 +50,7 @@ def test_the_index_finds_what_it_says(indexed, metric, stored):
         search(View.by_metric(stored(features), metric), 30),
         cdist(*[features] * 2, metric),
     )
-    assert approximate.WANTED_RECALL <= listed.recall < 1
+    assert index.WANTED_RECALL <= listed.recall < 1
     assert true_recall(listed.positions, distances) == pytest.approx(listed.recall, abs=0.01)
     expected = np.take_along_axis(distances, listed.positions, axis=1)
     np.testing.assert_allclose(listed.values, expected, rtol=1e-3)
@@ -107,7 +108,7 @@ def test_a_constant_view_lists_nobody(indexed):
 
 
 def test_a_search_that_misses_much_says_so(indexed, monkeypatch):
-    monkeypatch.setattr(approximate, "MAX_CANDIDATES", 200)
+    monkeypatch.setattr(index, "MAX_CANDIDATES", 200)
     noise = np.random.default_rng(0).normal(size=(3000, 100))
     with pytest.warns(UserWarning, match="found only about"):
         listed = search(View.by_metric(noise, "euclidean"), 20)

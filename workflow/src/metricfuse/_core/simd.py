@@ -271,6 +271,27 @@ def lane_sum(_: Any, vector: Any) -> Any:
     return types.float32(_lanes), generate
 
 
+@intrinsic
+def at_most(_: Any, vector: Any, bar: Any) -> Any:
+    """A number whose bit i is set if lane i is at most `bar`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags = builder.bitcast(builder.fcmp_ordered("<=", *args), ir.IntType(LANES))
+        return builder.zext(flags, context.get_value_type(types.intp))
+
+    return types.intp(_lanes, _lanes), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(0))
+
+    return types.intp(types.intp), generate
+
+
 def interleave(items: np.ndarray) -> np.ndarray:
     """Move a first axis of at most 16 items into the lanes, repeating the last to fill them."""
     lanes = aligned_empty(items[0].size * LANES).reshape(*items.shape[1:], LANES)

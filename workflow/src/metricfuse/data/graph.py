@@ -1,6 +1,7 @@
 """Ranked lists of neighbours: what a search finds, and what leaves a fusion."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ class NeighborGraph:
     is_distance: bool = False  # or else larger values are closer
     recall: float | None = None  # the estimated share of the true nearest; None if exact
     unit: float = 1.0
+    index: Any = None  # the `neighbors.index.Index` that found them, if one did
 
     @classmethod
     def of_ranks(cls, positions: np.ndarray) -> "NeighborGraph":

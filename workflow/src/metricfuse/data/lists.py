@@ -10,7 +10,18 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.parallel import blocks, thread_map
 
 LIST_LENGTH = 100
+_SHORTEST = 50
+_MAX_FULLY_LISTED = 12_000
 _ROWS_PER_BLOCK = 4096
+
+
+def list_length(n_samples: int, n_neighbors: int = 0, shortest: int = _SHORTEST) -> int:
+    """How far `auto` follows each list. Among more samples, fewer neighbours say as much.
+
+    Walks cost the square of this for each sample, so their total stays level while it falls.
+    """
+    length = round(LIST_LENGTH * (_MAX_FULLY_LISTED / n_samples) ** 0.5)
+    return min(max(length, shortest, 2 * n_neighbors), LIST_LENGTH)
 
 
 def checked_lists(data: Any, n_fitted: int | None = None) -> np.ndarray:
@@ -61,6 +72,18 @@ def renumbered(lists: np.ndarray, new_positions: Any) -> np.ndarray:
     return np.append(new_positions, -1).astype(np.int32)[lists]
 
 
+def reordered(lists: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The same lists after the sample at `order[i]` has moved to position i."""
+    places, moved = np.full(len(order) + 1, -1, np.int32), np.empty(lists.shape, np.int32)
+    places[order] = np.arange(len(order))
+
+    def fill(rows: slice) -> None:
+        moved[rows] = places.take(lists[order[rows]])
+
+    thread_map(fill, blocks(len(order), _ROWS_PER_BLOCK))
+    return moved
+
+
 def lists_of_ids(rows: Sequence[Sequence[str]], ids: Sequence[str]) -> np.ndarray:
     """Turn lists of IDs into lists of positions among `ids`."""
     places = {sample: place for place, sample in enumerate(ids)}
@@ -80,22 +103,33 @@ def spread_lists(lists: np.ndarray, by_rank: np.ndarray, out: np.ndarray) -> Non
     np.fill_diagonal(out, by_rank[0])
 
 
-def as_sparse(lists: np.ndarray, values: np.ndarray, n_columns: int = 0) -> sparse.csr_array:
-    """The positive `values`, one for each place or each rank, at the listed columns."""
-    values = np.broadcast_to(values.astype(np.float32, copy=False), lists.shape)
-    kept = (lists >= 0) & (values > 0)
+def as_sparse(
+    lists: np.ndarray, values: np.ndarray, n_columns: int = 0, *, copy: bool = True
+) -> sparse.csr_array:
+    """The positive `values`, one for each place or each rank, at the listed columns.
+
+    Without `copy`, the matrix may share the memory of both arrays.
+    """
+    values = values.astype(np.float32, copy=False)
+    values = values if values.shape == lists.shape else np.broadcast_to(values, lists.shape)
+    kept = lists >= 0
+    kept &= values > 0
     starts = np.concatenate([[0], np.count_nonzero(kept, axis=1).cumsum()])
     starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
     shape = (len(lists), n_columns or len(lists))
     # Copying is far quicker than selecting, and most lists are full.
-    data, columns = (x.flatten() if starts[-1] == x.size else x[kept] for x in (values, lists))
+    data, columns = (
+        x[kept] if starts[-1] < x.size else x.flatten() if copy else x.ravel()
+        for x in (values, lists)
+    )
     return sparse.csr_array((data, columns, starts), shape=shape)
 
 
 def topped_up(lists: np.ndarray, reserves: Sequence[np.ndarray]) -> np.ndarray:
     """Fill short lists from other lists of the same samples, rank by rank."""
-    lists = lists.copy()
-    for row in np.flatnonzero(lists[:, -1] < 0):
+    short = np.flatnonzero(lists[:, -1] < 0)
+    lists = lists.copy() if len(short) else lists
+    for row in short:
         offered = np.column_stack([other[row] for other in reserves]).ravel()
         merged = dict.fromkeys([*lists[row].tolist(), *offered.tolist()])
         kept = [position for position in merged if position >= 0][: lists.shape[1]]

@@ -141,9 +141,14 @@ class ViewSet(Sequence[View]):
         return chosen.among(np.flatnonzero(chosen.views_held()))
 
     def lists(self, view: View, count: int) -> np.ndarray:
-        """A searched view's nearest, with a row and a position for each of all samples."""
+        """A searched view's nearest, with a row and a position for each of all samples.
+
+        They may be the graph's own, so they must not be changed.
+        """
         assert view.graph is not None
         own = view.graph.positions[:, :count]
+        if own.shape == (self.n_samples, count):
+            return own
         lists = np.full((self.n_samples, count), -1, np.int32)
         lists[view.rows, : own.shape[1]] = renumbered(own, view.rows)
         return lists

@@ -16,7 +16,7 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.memory import available_memory, require_memory
 from metricfuse._core.messages import counted
 from metricfuse._core.parameters import require_integer
-from metricfuse.data.lists import LIST_LENGTH
+from metricfuse.data.lists import LIST_LENGTH, list_length
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.registry import DEFAULT_NEIGHBORS, ENGINES, Method
 from metricfuse.neighbors.search import search_cost
@@ -37,6 +37,8 @@ class FusionPlan:
     top: int  # how many neighbours of each sample are wanted
     engine: str = "exact"
     reason: str = ""  # why that engine, if the method has a choice
+    list_length: int = LIST_LENGTH  # of each view's neighbours, as far as the method reads them
+    all_pairs: bool = True  # whether the caller wants the affinity, or only each sample's best
 
     @property
     def n_neighbors(self) -> int:
@@ -46,14 +48,15 @@ class FusionPlan:
     @property
     def search_settings(self) -> dict[str, Any]:
         """Lists are longer than K, as a heat kernel does not rank samples as distances do."""
-        count = max(LIST_LENGTH, 2 * self.n_neighbors, self.top)
+        count = max(self.list_length, 2 * self.n_neighbors, self.top)
         return {"count": count, "seed": self.seed, "exact": self.engine == "exact"}
 
     def call(self, function: str | Callable[..., Any], views: ViewSet) -> Any:
         """Pass the settings that a function takes, with the seed, `top` and the engine."""
         resolved = imported(function)
         offered = {**self.settings, "seed": self.seed, "top": self.top}
-        offered |= {"engine": self.engine} if self.method.max_exact else {}
+        if self.method.max_exact:
+            offered |= {"engine": self.engine, "all_pairs": self.all_pairs}
         own = self.settings if function is self.method.function else {}
         takes = inspect.signature(resolved).parameters
         return resolved(views, **{k: v for k, v in offered.items() if k in takes or k in own})
@@ -83,6 +86,7 @@ def plan_fusion(
     *,
     seed: int = 0,
     top: int = 0,
+    all_pairs: bool = True,
     check_memory: bool = True,
 ) -> FusionPlan:
     """Without `check_memory`, the plan does not depend on the memory that is free just now."""
@@ -98,7 +102,8 @@ def plan_fusion(
     if "n_neighbors" in settings:
         settings["n_neighbors"] = _usable(settings["n_neighbors"], views.n_samples)
 
-    plan = FusionPlan(method, settings, seed, top)
+    length = list_length(views.n_samples) if method.reads == "lists" else LIST_LENGTH
+    plan = FusionPlan(method, settings, seed, top, list_length=length, all_pairs=all_pairs)
     if method.max_exact:
         engine, reason = _engine(engine, plan, views, check_memory)
         plan = replace(plan, engine=engine, reason=reason)
@@ -163,7 +168,9 @@ def _engine(asked: str, exact: FusionPlan, views: ViewSet, check_memory: bool) -
         raise InputError(f"engine must be 'auto', 'exact' or 'sparse', got {asked!r}")
     if asked != "auto":
         return asked, f"The engine is {asked}, as asked."
-    if views.n_samples > (limit := exact.method.max_exact):
+    limit = exact.method.max_exact
+    limit = limit if exact.all_pairs else exact.method.max_exact_for_lists or limit
+    if views.n_samples > limit:
         return "sparse", f"The engine is sparse, as there are over {limit:,} samples."
     needed = exact.peak_bytes(views)
     if check_memory and needed > (available := available_memory()):

@@ -34,6 +34,7 @@ class Method:
     # there, is preferred; and the function that gives the sparse one's peak memory.
     max_exact: int = 0
     sparse_bytes: str = ""
+    max_exact_for_lists: int = 0  # a lower limit for callers that want only each sample's best
 
     def peak_matrices(self, n_views: int) -> float:
         return self.matrices[0] + self.matrices[1] * max(n_views, 2)
@@ -53,6 +54,7 @@ METHODS = {
         reads="lists",
         chooses_neighbors=True,
         max_exact=12_000,
+        max_exact_for_lists=2000,
         sparse_bytes="metricfuse.fusion.auto.method:sparse_bytes",
     ),
     "crdp": Method(

@@ -39,7 +39,7 @@ def run_method(views: ViewSet, plan: FusionPlan) -> Fusion:
         with naming(f"the result of {plan.method.title}"):
             fusion = Fusion(_checked_affinity(fusion, n))
     size = fusion.n_neighbors or min(plan.n_neighbors, n - 1)
-    neighbors = nearest(fusion, max(plan.top, MIN_LISTED))
+    neighbors = fusion.neighbors or nearest(fusion, max(plan.top, MIN_LISTED))
     graph = fusion.graph or WalkGraph.of_lists(neighbors.positions, size)
     own_lists = [views.lists(view, min(MIN_LISTED, n - 1)) for view in views]
     # Where the fusion reaches too few samples, the views' own nearest follow with a score of 0.
@@ -54,6 +54,8 @@ def run_method(views: ViewSet, plan: FusionPlan) -> Fusion:
 
 def nearest(fusion: Fusion, count: int) -> NeighborGraph:
     """Each sample's best fused neighbours. A larger score is closer."""
+    if (found := fusion.neighbors) and fusion.affinity is None:
+        return NeighborGraph(found.positions[:, :count], found.values[:, :count])
     if fusion.distances is None:
         return most_similar(fusion.affinity, count)
     positions = top_k(fusion.distances, count, first_row=0)

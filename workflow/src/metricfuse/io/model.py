@@ -18,6 +18,8 @@ from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.view import KINDS, ViewSet
 from metricfuse.io import store
 from metricfuse.io.views import stored_view, view_arrays, view_facts
+from metricfuse.neighbors.index import Index
+from metricfuse.neighbors.search import stored_index
 
 FORMAT = "metricfuse-model"
 VERSION = 2
@@ -37,6 +39,7 @@ class Model:
     descriptors: list[str] | None = None
     mu: float | None = None  # the width of the heat kernel by which version 1 places samples
     is_clustered: bool = field(default=True, kw_only=True)  # if not, all are in cluster 0
+    indexes: dict[int, Index] = field(default_factory=dict, kw_only=True)  # by the view's number
 
     @property
     def ids(self) -> list[str]:
@@ -57,6 +60,8 @@ def save_model(model: Model, path: Path) -> None:
     ]
     arrays = {key: a for key, a in view_arrays(model.views).items() if not key.endswith("/matrix")}
     arrays |= {f"view{v}/scales": a for v, a in enumerate(model.scales) if a is not None}
+    for v, own in model.indexes.items():
+        arrays |= {f"view{v}/index/{key}": array for key, array in own.arrays().items()}
     store.save(
         path,
         model.ids,
@@ -84,8 +89,10 @@ def load_model(path: Path) -> Model:
 
 def _model(stored: store.Stored, manifest: dict[str, Any]) -> Model:
     arrays, described = stored.arrays, list(enumerate(manifest["views"]))
+    views = [stored_view(stored, number, facts) for number, facts in described]
+    indexes = {v: stored_index(arrays, f"view{v}/", view) for v, view in enumerate(views)}
     return Model(
-        ViewSet(stored.ids, [stored_view(stored, number, facts) for number, facts in described]),
+        ViewSet(stored.ids, views),
         np.array([facts["weight"] for _, facts in described], float),
         [arrays[f"view{v}/scales"] if f["kind"] in KINDS[:2] else None for v, f in described],
         NeighborGraph(arrays["neighbors"], arrays["scores"]),
@@ -97,6 +104,7 @@ def _model(stored: store.Stored, manifest: dict[str, Any]) -> Model:
         manifest["descriptors"],
         float(manifest["mu"]) if manifest["version"] == 1 else None,
         is_clustered=bool(manifest.get("is_clustered", True)),
+        indexes={v: own for v, own in indexes.items() if own},
     )
 
 

@@ -21,9 +21,8 @@ from metricfuse.fusion.planning import MIN_LISTED
 from metricfuse.io.model import Model
 from metricfuse.model import placement_v1
 from metricfuse.neighbors.evidence import Rankings, summed_evidence
-from metricfuse.neighbors.exact import search_new
-from metricfuse.neighbors.search import search
-from metricfuse.neighbors.sparse_rows import best_first, largest_products, rows_summing_to_one
+from metricfuse.neighbors.search import search, search_new
+from metricfuse.neighbors.sparse_rows import largest_products, rows_summing_to_one
 from metricfuse.neighbors.walks import ranked_steps
 
 _VOTERS = 20
@@ -61,7 +60,7 @@ def place(
     joined = replace(joined, notes=(*joined.notes, *grouped_notes(notes)))
     listed = max(LIST_LENGTH, model.n_neighbors)
     new = {
-        v: replace(view, graph=search_new(view, model.views[v], listed))
+        v: replace(view, graph=search_new(view, model.views[v], listed, model.indexes.get(v)))
         for v, view in zip(present, kept, strict=True)
         if view.n_samples
     }
@@ -109,7 +108,8 @@ def _reached(model: Model, steps: sparse.csr_array, known: np.ndarray, count: in
     positions, scores = largest_products(steps, fused, count + 1)
     is_known = positions == known[:, None]
     positions[is_known], scores[is_known] = -1, 0
-    return NeighborGraph(*best_first(positions, scores))
+    order = np.argsort(is_known, axis=1, kind="stable")
+    return NeighborGraph(*(np.take_along_axis(x, order, axis=1) for x in (positions, scores)))
 
 
 def _far(view: View, fitted_scales: np.ndarray | None, model: Model) -> np.ndarray:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +27,8 @@ from metricfuse.neighbors.search import search
 def plan_job(views: ViewSet, job: FusionJob, *, check_memory: bool = True) -> FusionPlan:
     """Refuses a job that cannot be done, before any long step."""
     check_cluster_count(job.clusters, views.n_samples)
-    return plan_fusion(
-        job.fuses_by, job.settings, views, seed=job.seed, top=job.top, check_memory=check_memory
-    )
+    wanted: dict[str, Any] = {"seed": job.seed, "top": job.top, "all_pairs": False}
+    return plan_fusion(job.fuses_by, job.settings, views, check_memory=check_memory, **wanted)
 
 
 def run_job(

@@ -62,7 +62,8 @@ def fit(
     model = Model(
         views.holding(kept), fusion.weights, scales, fusion.neighbors, clustering.labels, size
     )
-    return Fit(views, fusion, clustering, model)
+    indexes = {v: index for v, view in enumerate(views) if (index := search(view).index)}
+    return Fit(views, fusion, clustering, replace(model, indexes=indexes))
 
 
 def cluster(

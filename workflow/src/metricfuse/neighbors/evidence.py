@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.parallel import thread_map
-from metricfuse.data.lists import LIST_LENGTH, as_sparse, renumbered
-from metricfuse.neighbors.sparse_rows import largest_entries, row_blocks
+from metricfuse.data.lists import LIST_LENGTH, as_sparse
+from metricfuse.neighbors.sparse_rows import fixed_width, largest_entries, row_blocks
 
 # Ranks beyond this many neighbourhoods say nothing.
 _REACH = 10
@@ -34,13 +34,18 @@ def rank_evidence(length: int, size: int, n_candidates: int) -> np.ndarray:
 
 
 def evidence_matrix(lists: np.ndarray, size: int) -> sparse.csr_array:
-    return as_sparse(lists, rank_evidence(lists.shape[1], size, len(lists)))
+    """It may share the memory of `lists`, so nothing may sort it in place."""
+    return as_sparse(lists, rank_evidence(lists.shape[1], size, len(lists)), copy=False)
 
 
 def summed_evidence(
-    views: Sequence[Rankings], weights: np.ndarray, size: int, shape: tuple[int, int]
+    views: Sequence[Rankings],
+    weights: np.ndarray,
+    size: int,
+    shape: tuple[int, int],
+    count: int = LIST_LENGTH,
 ) -> sparse.csr_array:
-    """The weighted sum of the views' evidence, for the best-supported pairs of each row.
+    """The weighted sum of the views' evidence, for the `count` best-supported pairs of each row.
 
     `weights` has one for each view, or a row of them for each row. Each sum is divided by the root
     of the weight of the views that hold both samples, so that a sample is neither passed over nor
@@ -58,17 +63,27 @@ def summed_evidence(
     for view, for_view in zip(views, places, strict=True):
         for_view[view.rows] = np.arange(len(view.rows))
 
-    def block_of(rows: slice) -> sparse.csr_array:
-        total = sparse.csr_array((rows.stop - rows.start, shape[1]), dtype=np.float32)
+    best = np.empty((shape[0], min(count, shape[1])), np.int32)
+    sums = np.empty(best.shape, np.float32)
+
+    def fill(rows: slice) -> None:
+        all_columns, all_values = [], []
         for view, weight, for_view in zip(views, weights[rows].T, places[:, rows], strict=True):
             for lists in view.lists:
-                values = weight[:, None] * rank_evidence(lists.shape[1], size, len(view.columns))
-                block = np.where(for_view[:, None] >= 0, lists[for_view], -1)
-                total += as_sparse(renumbered(block, view.columns), values, shape[1])
+                block = lists[for_view]
+                worth = rank_evidence(lists.shape[1], size, len(view.columns)).astype(np.float32)
+                is_listed = (block >= 0) & (for_view[:, None] >= 0)
+                all_values.append(weight[:, None].astype(np.float32) * worth * is_listed)
+                is_whole = len(view.columns) == shape[1]
+                all_columns.append(np.maximum(block, 0) if is_whole else view.columns[block])
+        columns, values = np.hstack(all_columns, dtype=np.int32), np.hstack(all_values)
         if not is_complete:
-            pairs = total.tocoo()
-            shared = has_row[rows][pairs.row] * has_column[pairs.col]
-            total.data /= np.sqrt((shared * weights[rows][pairs.row]).sum(axis=1))
-        return as_sparse(*largest_entries(total, LIST_LENGTH), shape[1])
+            shared = (has_row[rows] * weights[rows]).astype(np.float32)
+            held = sum(
+                own[:, None] * has[columns] for own, has in zip(shared.T, has_column.T, strict=True)
+            )
+            np.divide(values, np.sqrt(held), out=values, where=values > 0)
+        best[rows], sums[rows] = largest_entries(fixed_width(columns, values, shape[1]), count)
 
-    return sparse.vstack(thread_map(block_of, row_blocks(shape[0])), format="csr")
+    thread_map(fill, row_blocks(shape[0]))
+    return as_sparse(best, sums, shape[1], copy=False)

@@ -6,15 +6,13 @@ import numpy as np
 
 from metricfuse._core.arrays import Matrix
 from metricfuse._core.parallel import blocks, thread_map
-from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.view import View
 from metricfuse.distances.pairwise import pairwise_distances
+from metricfuse.neighbors.index import Found
 from metricfuse.neighbors.kernels import nearest_columns, scrambled
 
 _ENTRIES_PER_BLOCK = 2**24
 _ROWS_PER_TASK = 64
-
-Found = tuple[np.ndarray, np.ndarray]  # lists, and their distances or similarities
 
 
 def search_blocks(n_rows: int, n_columns: int) -> list[slice]:
@@ -38,11 +36,8 @@ def nearest_in_blocks(
         yield _nearest(block, view.kind, count, own, scrambled(own.astype(np.uint64) + salt))
 
 
-def search_new(new: View, fitted: View, count: int) -> NeighborGraph:
-    """The nearest fitted samples of new ones, as positions among the fitted view's rows."""
-    if new.kind == "neighbors":
-        return NeighborGraph.of_ranks(new.matrix[:, :count])
-    parts, count = [], min(count, fitted.n_samples)
+def nearest_fitted(new: View, fitted: View, count: int) -> Found:
+    parts = []
     for rows in search_blocks(new.n_samples, fitted.n_samples):
         block = new.matrix[rows]
         if new.holds_features:
@@ -51,9 +46,7 @@ def search_new(new: View, fitted: View, count: int) -> NeighborGraph:
         nobody, salts = np.full(len(block), -1), np.zeros(len(block), np.uint64)
         parts.append(_nearest(block, new.kind, count, nobody, salts))
     positions, values = map(np.vstack, zip(*parts, strict=True))
-    unit = float(values.max()) or 1.0
-    is_distance = new.kind != "similarity"
-    return NeighborGraph(positions, (values / unit).astype(np.float32), is_distance, unit=unit)
+    return positions, values
 
 
 def _distances(few: Matrix, many: Matrix, metric: str) -> np.ndarray:

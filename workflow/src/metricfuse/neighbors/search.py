@@ -10,17 +10,20 @@ from scipy import sparse
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.lists import LIST_LENGTH
 from metricfuse.data.view import View
-from metricfuse.neighbors import approximate
-from metricfuse.neighbors.exact import Found, nearest_in_blocks, search_blocks
+from metricfuse.neighbors.exact import nearest_fitted, nearest_in_blocks, search_blocks
+from metricfuse.neighbors.index import MAX_CANDIDATES, Found, Index, Searcher, can_index
 from metricfuse.neighbors.kernels import scrambled
 from metricfuse.neighbors.order import content_order, sample_hashes
 
 MAX_SEARCHED_EXACTLY = 12_000
+# Fewer samples are compared in float64, which tells ties from near ties.
+_MIN_SCANNED = 1000
+_INSPECTED = 1000
 _LOW_RECALL = 0.8
 # Values are stored as float32, so those of a view far outside this range are rescaled.
 _ORDINARY = (1e-15, 1e15)
 # Rough rates of one core, for planning jobs: multiply-adds a second.
-_INDEX_RATE = 3e9
+_SCAN_RATE = 5e9
 _EXACT_RATE = 1.5e9
 # Handling a pair of samples costs as much as this many more features.
 _OVERHEAD = 30
@@ -40,6 +43,20 @@ def search(
     return merged_parts(view, [search_part(view, 0, 1, count=count, seed=seed, exact=exact)])
 
 
+def search_new(new: View, fitted: View, count: int, index: Index | None = None) -> NeighborGraph:
+    """The nearest fitted samples of new ones, as positions among the fitted view's rows."""
+    if new.kind == "neighbors":
+        return NeighborGraph.of_ranks(new.matrix[:, :count])
+    count = min(count, fitted.n_samples)
+    if index:
+        positions, values = index.nearest(new.matrix, fitted.matrix, count)
+    else:
+        positions, values = nearest_fitted(new, fitted, count)
+    unit = float(values.max()) or 1.0
+    is_distance = new.kind != "similarity"
+    return NeighborGraph(positions, (values / unit).astype(np.float32), is_distance, unit=unit)
+
+
 def _warn_of_recall(recall: float, name: str) -> None:
     if recall < _LOW_RECALL:
         warnings.warn(
@@ -51,7 +68,15 @@ def _warn_of_recall(recall: float, name: str) -> None:
 
 
 def is_approximated(view: View) -> bool:
-    return view.n_samples > MAX_SEARCHED_EXACTLY and approximate.can_index(view)
+    return view.n_samples > MAX_SEARCHED_EXACTLY and can_index(view)
+
+
+def _is_scanned(view: View, order: np.ndarray) -> bool:
+    """Rows that are mostly zeros tie for worst, which only the search in float64 leaves unlisted."""
+    if view.n_samples <= _MIN_SCANNED or not can_index(view):
+        return False
+    some = view.matrix[order[:_INSPECTED]]
+    return is_approximated(view) or 2 * (some != 0).sum() > np.prod(some.shape)
 
 
 def search_cost(view: View, count: int = LIST_LENGTH) -> tuple[float, float]:
@@ -62,8 +87,8 @@ def search_cost(view: View, count: int = LIST_LENGTH) -> tuple[float, float]:
     width = matrix.shape[1] * view.holds_features
     lists = 8 * n * count
     if is_approximated(view):
-        pairs = n * min(n, approximate.MAX_CANDIDATES)
-        return lists + 10 * n * width, pairs * (width + _OVERHEAD) / _INDEX_RATE
+        pairs = n * min(n, MAX_CANDIDATES)
+        return lists + 10 * n * width, pairs * (width + _OVERHEAD) / _SCAN_RATE
     width = matrix.nnz / n if sparse.issparse(matrix) else width
     block = 24 * n * search_blocks(n, n)[0].stop
     return lists + 32 * n * width + block, n**2 * (width + _OVERHEAD) / _EXACT_RATE
@@ -83,35 +108,37 @@ def search_part(
     count = min(count, n - 1)
     hashes = sample_hashes(view)
     order = content_order([np.arange(n)], [hashes], n, seed)
-    index = None
-    if is_approximated(view) and not exact:
-        index = approximate.CellIndex(view, order, count)
-    all_blocks: list[Any] = index.blocks if index else search_blocks(n, n)
+    searcher = None
+    if _is_scanned(view, order):
+        searcher = Searcher(view, order, count, exact=exact or not is_approximated(view))
+    all_blocks: list[Any] = searcher.blocks if searcher else search_blocks(n, n)
     wanted = all_blocks[part * len(all_blocks) // n_parts : (part + 1) * len(all_blocks) // n_parts]
     rows = np.sort(np.concatenate([order[:0], *(order[block] for block in wanted)]))
     places = np.empty(n, np.intp)
     places[rows] = np.arange(len(rows))
     positions = np.empty((len(rows), count), np.int32)
     values = np.empty(positions.shape, np.float32)
-    unit, renumbering = _unit(view), np.append(order, -1)
+    unit, renumbering = _unit(view), np.append(order, -1).astype(np.int32)
 
     def keep(block: Any, found: Found) -> None:
         targets = places[order[block]]
         positions[targets], values[targets] = renumbering[found[0]], found[1] / unit
 
-    if index:
-        index.search(wanted, keep)
+    if searcher:
+        searcher.search(wanted, keep)
     else:
         salt = scrambled(hashes).sum()
         found = nearest_in_blocks(view, order, salt, count, wanted)
         for block in wanted:
             keep(block, next(found))
+    index = searcher.index.arrays() if searcher and searcher.index else {}
     return {
         "rows": rows,
         "positions": positions,
         "values": values,
-        "recall": np.array(index.recall if index else np.nan),
+        "recall": np.array(searcher.recall if searcher else np.nan),
         "unit": np.array(unit),
+        **{f"index/{key}": array for key, array in index.items()},
     }
 
 
@@ -126,7 +153,14 @@ def merged_parts(view: View, parts: Sequence[Mapping[str, Any]]) -> NeighborGrap
     recall = float(first["recall"])
     _warn_of_recall(recall, view.name)
     is_distance, unit = view.kind != "similarity", float(first["unit"])
-    return NeighborGraph(positions, values, is_distance, None if np.isnan(recall) else recall, unit)
+    found = None if np.isnan(recall) else recall
+    return NeighborGraph(positions, values, is_distance, found, unit, stored_index(first, "", view))
+
+
+def stored_index(arrays: Mapping[str, Any], prefix: str, view: View) -> Index | None:
+    prefix += "index/"
+    own = {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+    return Index.from_arrays(own, view) if own else None
 
 
 def _unit(view: View) -> float:

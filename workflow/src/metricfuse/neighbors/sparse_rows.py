@@ -1,5 +1,7 @@
 """Work on the rows of sparse matrices: their largest entries, also of a product, and sums."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -19,40 +21,69 @@ def largest_products(
     own_first: bool = False,
     first_row: int = 0,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The columns and values of each row's largest entries in left @ right, in no order.
+    """The columns and values of each row's largest entries in left @ right, best first.
 
-    `diagonal` is added to the diagonal first, and -inf leaves it out. With `own_first`, it takes
-    the first place whatever its size. `left` may hold only the rows from `first_row` on.
+    Ties go to the first column. `diagonal` is added to the diagonal first, and -inf leaves it out.
+    With `own_first`, it takes the first place whatever its size. `left` may hold only the rows from
+    `first_row` on, and either matrix may hold an entry in several parts.
     """
     n, n_columns = left.shape[0], right.shape[1]
     shape = (n, min(count, n_columns))
-    positions, values = np.full(shape, -1, np.int32), np.zeros(shape, np.float32)
-    factors = left.data.astype(np.float32, copy=False)
-    whole = (right.indptr, right.indices, right.data.astype(np.float32, copy=False))
+    positions, values = np.empty(shape, np.int32), np.empty(shape, np.float32)
+    (starts, *entries), whole = _parts(left), _parts(right)
 
     def fill(rows: slice) -> None:
-        part = (left.indptr[rows.start : rows.stop + 1], left.indices, factors)
+        keys = np.empty((rows.stop - rows.start, shape[1]), np.int64)
+        part = (starts[rows.start : rows.stop + 1], *entries)
         settings = (n_columns, first_row + rows.start, float(diagonal), own_first)
-        kernels.largest_products(part, whole, *settings, positions[rows], values[rows])
+        kernels.largest_products(part, whole, *settings, keys)
+        keys[:, int(own_first) :].sort(axis=1)
+        positions[rows] = keys
+        np.subtract(kernels.TOP_BITS, keys >> 32, out=values[rows].view(np.int32), casting="unsafe")
 
     thread_map(fill, blocks(n, _block_size(max(n, n_columns))))
     return positions, values
+
+
+def _parts(matrix: sparse.csr_array) -> kernels.Csr:
+    """In fixed types, so that the kernel is compiled once."""
+    columns = matrix.indices.astype(np.int32, copy=False)
+    return matrix.indptr.astype(np.int64), columns, matrix.data.astype(np.float32, copy=False)
 
 
 def largest_entries(
     matrix: sparse.csr_array, count: int, diagonal: float = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """The columns and values of each row's largest entries, best first."""
-    identity = sparse.eye_array(matrix.shape[1], dtype=np.float32, format="csr")
-    return best_first(*largest_products(matrix, identity, count, diagonal))
+    return largest_sums([matrix], [1], count, diagonal)
 
 
-def best_first(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Sort each row of both arrays by falling value, in place."""
+def largest_sums(
+    matrices: Sequence[sparse.csr_array], factors: Sequence[float], count: int, diagonal: float = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `largest_entries` of a weighted sum of matrices."""
+    n = matrices[0].shape[0]
+    stacked = sparse.vstack(matrices, format="csr") if len(matrices) > 1 else matrices[0]
+    rows = np.arange(n, dtype=np.int32)[:, None] + n * np.arange(len(matrices), dtype=np.int32)
+    picks = fixed_width(rows, np.tile(np.array(factors, np.float32), (n, 1)), stacked.shape[0])
+    return largest_products(picks, stacked, count, diagonal)
+
+
+def returned_ranks(lists: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For each entry of some rows, where its sample lists that row; or else the lists' length."""
+    ranks = np.empty((len(rows), lists.shape[1]), np.int32)
     thread_map(
-        lambda rows: kernels.sort_rows(positions[rows], values[rows]), row_blocks(len(positions))
+        lambda part: kernels.returned_ranks(lists, rows[part], ranks[part]), row_blocks(len(rows))
     )
-    return positions, values
+    return ranks
+
+
+def row_range(matrix: sparse.csr_array, rows: slice) -> sparse.csr_array:
+    """matrix[rows], without SciPy's check of every entry."""
+    starts = matrix.indptr[rows.start : rows.stop + 1]
+    entries = slice(starts[0], starts[-1])
+    parts = matrix.data[entries], matrix.indices[entries], starts - starts[0]
+    return sparse.csr_array(parts, shape=(len(starts) - 1, matrix.shape[1]))
 
 
 def row_blocks(n: int) -> list[slice]:
@@ -60,7 +91,7 @@ def row_blocks(n: int) -> list[slice]:
 
 
 def _block_size(n: int) -> int:
-    return max(512, n // _MAX_BLOCKS)
+    return max(1024, n // _MAX_BLOCKS)
 
 
 def rows_summing_to_one(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -37,7 +37,6 @@ def most_similar(matrix: Matrix, count: int, *, square: bool = True) -> Neighbor
     """
     if sparse.issparse(matrix):
         matrix = sparse.csr_array(matrix)
-        matrix.sort_indices()
         count = min(count, matrix.shape[1] - square)
         positions, values = largest_entries(matrix, count, -np.inf if square else 0)
     else:

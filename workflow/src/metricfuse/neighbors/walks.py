@@ -11,15 +11,16 @@ from scipy import linalg, sparse
 from threadpoolctl import threadpool_limits
 
 from metricfuse._core.parallel import blocks, thread_map
-from metricfuse.data.lists import LIST_LENGTH, as_sparse, renumbered
+from metricfuse.data.lists import LIST_LENGTH, as_sparse, reordered
 from metricfuse.neighbors.evidence import decay_length, evidence_matrix
 from metricfuse.neighbors.locality import MIN_REORDERED, local_order
 from metricfuse.neighbors.sparse_rows import (
-    best_first,
     largest_entries,
     largest_products,
+    largest_sums,
+    returned_ranks,
     row_blocks,
-    rows_summing_to_one,
+    row_range,
     transposed,
 )
 
@@ -38,19 +39,16 @@ _ROWS_PER_PANEL = 512
 _MAX_VISITORS = 1000
 
 
-def ranked_steps(
-    scores: sparse.csr_array, size: int, returned: sparse.csr_array | None = None
-) -> sparse.csr_array:
+def ranked_steps(scores: sparse.csr_array, size: int) -> sparse.csr_array:
     """Weigh the entry at rank r of each row by exp(-r / decay length)."""
+    weights = _rank_weights(size, scores.shape[1])
+    return as_sparse(largest_entries(scores, len(weights))[0], weights, scores.shape[1])
+
+
+def _rank_weights(size: int, n_columns: int) -> np.ndarray:
     decay = decay_length(size)
-    count = int(np.ceil(_DECAY_LENGTHS * decay))
-
-    def best_of(rows: slice) -> np.ndarray:
-        block = scores[rows] if returned is None else scores[rows] + _RETURNED * returned[rows]
-        return largest_entries(block, count)[0]
-
-    lists = np.vstack(thread_map(best_of, row_blocks(scores.shape[0])))
-    return as_sparse(lists, np.exp(-np.arange(lists.shape[1]) / decay), scores.shape[1])
+    count = min(int(np.ceil(_DECAY_LENGTHS * decay)), n_columns)
+    return np.exp(-np.arange(count) / decay).astype(np.float32)
 
 
 def transitions(
@@ -60,34 +58,54 @@ def transitions(
 
     To that comes `one_sided` times the weight of its own rank. With None, only that rank counts.
     """
-    steps = ranked_steps(evidence, size, evidence.T.tocsr())
-    if one_sided is not None:
-        forth, back = steps, steps.T.tocsr()
-        parts = thread_map(
-            lambda rows: forth[rows].minimum(back[rows]) + one_sided * forth[rows],
-            row_blocks(steps.shape[0]),
-        )
-        steps = sparse.vstack(parts, format="csr")
-    return rows_summing_to_one(steps)
+    n = evidence.shape[0]
+    weights, sides = _rank_weights(size, n), [evidence, evidence.T.tocsr()]
+    lists = np.empty((n, len(weights)), np.int32)
+
+    def rank(rows: slice) -> None:
+        both = [row_range(side, rows) for side in sides]
+        lists[rows] = largest_sums(both, (1, _RETURNED), len(weights))[0]
+
+    thread_map(rank, row_blocks(n))
+    sides.clear()
+    chances, by_return = np.empty(lists.shape, np.float32), np.append(weights, np.float32(0))
+
+    def weigh(rows: slice) -> None:
+        block = weights * (lists[rows] >= 0)
+        if one_sided is not None:
+            back = by_return.take(returned_ranks(lists, np.arange(rows.start, rows.stop)))
+            block = np.minimum(block, back) + np.float32(one_sided) * block
+        chances[rows] = _as_shares(block)
+
+    thread_map(weigh, row_blocks(n))
+    return as_sparse(lists, chances, copy=False)
 
 
-def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
-    """The root of each walk's share of time at the samples it visits most, in its first steps."""
+def _as_shares(block: np.ndarray) -> np.ndarray:
+    block /= np.maximum(block.sum(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return block
+
+
+def short_walks(steps: sparse.csr_array, count: int = LIST_LENGTH) -> sparse.csr_array:
+    """The root of each walk's share of its first steps at the `count` samples it visits most."""
     shares = sparse.eye_array(steps.shape[0], dtype=np.float32, format="csr")
     for step in range(1, _SHORT_STEPS + 1):
-        visits = largest_products(steps, shares, LIST_LENGTH, diagonal=1 / step)
+        visited, visits = largest_products(steps, shares, count, diagonal=1 / step)
         del shares
-        shares = rows_summing_to_one(as_sparse(*visits))
-        del visits
+        thread_map(_as_shares, [visits[rows] for rows in row_blocks(len(visits))])
+        shares = as_sparse(visited, visits, copy=False)
+        del visited, visits
     np.sqrt(shares.data, out=shares.data)
     return shares
 
 
-def largest_overlaps(walks: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+def largest_overlaps(
+    walks: sparse.csr_array, count: int = LIST_LENGTH
+) -> tuple[np.ndarray, np.ndarray]:
     """For each sample, the others whose short walks overlap most with its own, and by how much."""
     # A hub would link all its visitors in pairs, at a cost that grows with their square.
     visitors = transposed(walks, _MAX_VISITORS)
-    return best_first(*largest_products(walks, visitors, LIST_LENGTH, diagonal=-np.inf))
+    return largest_products(walks, visitors, count, diagonal=-np.inf)
 
 
 def long_overlaps(steps: sparse.csr_array, order: np.ndarray) -> np.ndarray:
@@ -132,5 +150,4 @@ class WalkGraph:
     def of_lists(cls, lists: np.ndarray, n_neighbors: int) -> "WalkGraph":
         n = len(lists)
         order = local_order(lists) if n > MIN_REORDERED else np.arange(n)
-        ordered = renumbered(lists[order], np.argsort(order))
-        return cls(evidence_matrix(ordered, n_neighbors), n_neighbors, order)
+        return cls(evidence_matrix(reordered(lists, order), n_neighbors), n_neighbors, order)

@@ -8,7 +8,7 @@ from metricfuse.data.view import View, ViewSet
 from metricfuse.fusion.planning import FusionPlan
 from metricfuse.model.job import FusionJob
 from metricfuse.model.run import plan_job
-from metricfuse.neighbors.approximate import MAX_CANDIDATES
+from metricfuse.neighbors.index import MAX_CANDIDATES
 from metricfuse.neighbors.search import is_approximated, search_cost
 from metricfuse.workflow.workload import Work, Workload
 

@@ -5,21 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from metricfuse._core.parallel import thread_map
-from metricfuse.data.lists import LIST_LENGTH, as_sparse, compacted, renumbered
+from metricfuse.data.graph import NeighborGraph
+from metricfuse.data.lists import LIST_LENGTH, compacted, list_length, reordered
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.auto.sample_weights import MAX_BOOST, closedness, coherences
 from metricfuse.fusion.auto.size import neighborhood_size
 from metricfuse.fusion.auto.weights import judge_views
+from metricfuse.fusion.planning import MIN_LISTED
 from metricfuse.fusion.result import Fusion
 from metricfuse.neighbors import walks
 from metricfuse.neighbors.evidence import Rankings, evidence_matrix, summed_evidence
 from metricfuse.neighbors.locality import MIN_REORDERED, local_order
 from metricfuse.neighbors.order import content_order, sample_hashes
 from metricfuse.neighbors.search import search
-from metricfuse.neighbors.sparse_rows import row_blocks
 
 _ORDERING_RANKS = 8
+# The samples that a short walk remembers, however many there are.
+_MIN_VISITED = 32
 
 
 def auto(
@@ -31,9 +33,12 @@ def auto(
     per_sample: bool = True,
     engine: str = "exact",
     seed: int = 0,
+    top: int = 0,
+    all_pairs: bool = True,
 ) -> Fusion:
-    """`MetricFusion` describes the settings."""
-    n = views.n_samples
+    """`MetricFusion` describes the settings. Without `all_pairs`, only `top` neighbours count."""
+    n, length = views.n_samples, list_length(views.n_samples, n_neighbors or 0)
+    n_visited = list_length(n, n_neighbors or 0, _MIN_VISITED)
     hashes = [sample_hashes(view) for view in views]
     order = content_order([view.rows for view in views], hashes, n, seed)
     if n > MIN_REORDERED:
@@ -46,14 +51,13 @@ def auto(
     for number, view in enumerate(views):
         own_order = np.argsort(places[view.rows])
         rows = places[view.rows[own_order]]
-        lists = renumbered(search(view).positions[own_order, :LIST_LENGTH], np.argsort(own_order))
+        lists = reordered(search(view).positions[:, :length], own_order)
         sizes.append(n_neighbors or neighborhood_size(lists))
-        ranked.append(
-            Rankings([lists, _denoised(lists, sizes[-1])] if denoise else [lists], rows, rows)
-        )
+        both = [lists, _denoised(lists, sizes[-1], n_visited, length)] if denoise else [lists]
+        ranked.append(Rankings(both, rows, rows))
         is_closed = closedness(view, lists, own_order, seed) if is_weighed else np.zeros(1)
         local[rows, number], closed[number] = 1 + (MAX_BOOST - 1) * is_closed, is_closed.mean()
-    del lists
+    del lists, both
 
     reliabilities = np.array([getattr(view.preparation, "reliability", np.nan) for view in views])
     found, agreement = judge_views(ranked, reliabilities, closed, n, seed)
@@ -65,13 +69,21 @@ def auto(
         own = _like_shares(local * found, shares, local > 0)
         if per_sample:
             own = _like_shares(own * coherences(ranked, own, size, seed), shares, local > 0)
-    evidence = summed_evidence(ranked, own if per_sample else shares, size, (n, n))
+    evidence = summed_evidence(ranked, own if per_sample else shares, size, (n, n), length)
     del ranked
-    steps = walks.transitions(evidence, size)
-    overlaps = walks.long_overlaps if engine == "exact" else _sparse_affinity
     graph = walks.WalkGraph(evidence, size, order)
     by_sample = own[places] if is_weighed and per_sample else None
-    return Fusion(overlaps(steps, order), None, (), size, shares, agreement, graph, None, by_sample)
+    affinity, neighbors = None, None
+    if engine == "exact":
+        affinity = walks.long_overlaps(walks.transitions(evidence, size), order)
+    else:
+        count = max(top, MIN_LISTED)
+        best = _nearest(graph, n_visited, max(count, LIST_LENGTH * all_pairs))
+        affinity = _symmetric(best) if all_pairs else None
+        neighbors = NeighborGraph(
+            *(np.ascontiguousarray(x[:, :count]) for x in (best.positions, best.values))
+        )
+    return Fusion(affinity, None, (), size, shares, agreement, graph, neighbors, by_sample)
 
 
 def _like_shares(weights: np.ndarray, shares: np.ndarray, is_held: np.ndarray) -> np.ndarray:
@@ -83,36 +95,32 @@ def _like_shares(weights: np.ndarray, shares: np.ndarray, is_held: np.ndarray) -
 
 def _first_neighbors(views: ViewSet, order: np.ndarray) -> np.ndarray:
     """Each view's nearest, then each view's second, and so on, with the samples in `order`."""
-    lists = np.stack([views.lists(view, _ORDERING_RANKS)[order] for view in views], axis=2)
-    in_turn = renumbered(lists.reshape(len(order), -1), np.argsort(order))
-    return compacted(in_turn, in_turn >= 0)
+    lists = np.stack([views.lists(view, _ORDERING_RANKS) for view in views], axis=2)
+    in_turn = reordered(lists.reshape(len(order), -1), order)
+    return compacted(in_turn, in_turn >= 0) if in_turn.min() < 0 else in_turn
 
 
-def _denoised(lists: np.ndarray, size: int) -> np.ndarray:
-    steps = walks.transitions(evidence_matrix(lists, size), size)
-    return walks.largest_overlaps(walks.short_walks(steps))[0]
+def _denoised(lists: np.ndarray, size: int, n_visited: int, length: int) -> np.ndarray:
+    visits = walks.short_walks(walks.transitions(evidence_matrix(lists, size), size), n_visited)
+    return walks.largest_overlaps(visits, length)[0]
 
 
-def _sparse_affinity(steps: sparse.csr_array, order: np.ndarray) -> sparse.csr_array:
-    lists, overlaps = walks.largest_overlaps(walks.short_walks(steps))
-    n, places = len(order), np.argsort(order)
-
-    def rows_of(rows: slice) -> sparse.csr_array:
-        block = as_sparse(
-            renumbered(lists[places[rows]], order), overlaps[places[rows]].clip(0, 1), n
-        )
-        return block.sorted_indices()
-
-    # In blocks, and dropping each copy once it has served, because this step sets the peak.
-    parts = thread_map(rows_of, row_blocks(n))
-    lists = overlaps = np.empty(0)
-    back = sparse.vstack(parts, format="csr").T.tocsr()
-    for number, rows in enumerate(row_blocks(n)):
-        own = sparse.eye_array(rows.stop - rows.start, n, k=rows.start, dtype=np.float32)
-        parts[number] = parts[number].maximum(back[rows]) + own
-    del back
-    return sparse.vstack(parts, format="csr")
+def _nearest(graph: walks.WalkGraph, n_visited: int, count: int) -> NeighborGraph:
+    """By the overlap of short walks, with the samples in the order of the views."""
+    visits = walks.short_walks(walks.transitions(graph.evidence, graph.n_neighbors), n_visited)
+    lists, overlaps = walks.largest_overlaps(visits, min(count, len(graph.order) - 1))
+    del visits
+    places = np.argsort(graph.order)
+    lists = reordered(lists, places)
+    return NeighborGraph(lists, np.minimum(overlaps, 1, out=overlaps)[places])
 
 
-def sparse_bytes(views: ViewSet) -> float:
-    return views.n_samples * LIST_LENGTH * (8 * len(views) + 64)
+def _symmetric(best: NeighborGraph) -> sparse.csr_array:
+    forth, n = best.as_matrix(), len(best.positions)
+    forth.sort_indices()
+    return forth.maximum(forth.T.tocsr()) + sparse.eye_array(n, dtype=np.float32, format="csr")
+
+
+def sparse_bytes(views: ViewSet, n_neighbors: int = 0, all_pairs: bool = True) -> float:
+    n = views.n_samples
+    return n * (list_length(n, n_neighbors) * (8 * len(views) + 28) + 40 * LIST_LENGTH * all_pairs)
