@@ -1,5 +1,6 @@
 """The clustering of every fusion and single view: Leiden's method on the steps of a walk."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,8 @@ from metricfuse.neighbors.walks import WalkGraph, transitions
 _ONE_SIDED = 0.3
 MAX_CHOSEN = 150
 _MAX_STRAY_GROUPS = 3
+# The evidence for one count varies by about this much from seed to seed.
+_NEAR_TIE = 0.03
 RESAMPLES = 3
 _RESAMPLED_SHARE = 0.8
 _MANY_SAMPLES = 50_000
@@ -33,7 +36,7 @@ class Clustering:
     labels: np.ndarray  # from 0, the largest cluster first
     stability: float  # the mean adjusted Rand index with the clusters of subsamples, or NaN
     evidence: dict[int, float]  # for each number of clusters that was tried, from 0 to 1
-    suggested: int  # the number with the most, whatever was asked
+    suggested: int  # the number that the evidence favours, whatever was asked
 
 
 def check_cluster_count(n_clusters: Count, n_samples: int) -> None:
@@ -74,12 +77,12 @@ def find_clusters(
 
     whole, nodes = resolutions(np.arange(n))
     tried = whole.sweep(min(max(n // 4, 2), MAX_CHOSEN))
-    suggested = max(tried, key=lambda count: (tried[count][0], -count), default=1)
+    suggested = _best(tried, tried, 1)
     for count in asked or [max(suggested, 2)]:
         if count not in tried:
             found = whole.with_count(count, _level_near(count, tried))
             tried[count] = whole.evidence(found), found
-    count = max(asked, key=lambda count: tried[count][0], default=max(suggested, 2))
+    count = _best(asked, tried, max(suggested, 2))
     chosen = tried[count][1]
     # A few strays must not take a cluster that was asked for from two large groups.
     if 1 < count < suggested <= count + _MAX_STRAY_GROUPS:
@@ -106,6 +109,12 @@ def find_clusters(
 def _network(evidence: sparse.csr_array, size: int) -> Network:
     steps = transitions(evidence, size, one_sided=_ONE_SIDED)
     return Network.of((steps + steps.T).tocsr())
+
+
+def _best(counts: Collection[int], tried: dict[int, tuple[float, Partition]], default: int) -> int:
+    """The largest count whose evidence is as good as any, so that no seed decides a near tie."""
+    most = max((tried[count][0] for count in counts), default=0)
+    return max((count for count in counts if tried[count][0] >= most - _NEAR_TIE), default=default)
 
 
 def _level_near(count: int, tried: dict[int, tuple[float, Partition]]) -> float:

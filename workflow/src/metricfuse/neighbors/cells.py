@@ -26,7 +26,7 @@ _NOBODY = np.iinfo(np.int64).max
 
 class Cells:
     def __init__(self, points: np.ndarray, cells: np.ndarray | None = None, count: int = 0) -> None:
-        """`cells` gives each float32 point one of `count`. Without it, runs of points form cells."""
+        """`cells` gives each float32 point one of `count`. Without it, runs form cells."""
         n, self.width = points.shape
         cells = np.arange(n) // _PLAIN_CELL if cells is None else cells
         sizes = np.bincount(cells, minlength=count)
@@ -58,10 +58,10 @@ class Cells:
         *,
         skip_own: bool = True,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each query's nearest in the cells that it `visits`, or in all, and their squared distances.
+        """Each query's nearest in the cells that it `visits`, or in all, and squared distances.
 
-        `own` is each query's position among the points, or -1, and draws its lots among ties. A list
-        that ends early is padded with -1 and its last distance.
+        `own` is each query's position among the points, or -1, and draws its lots among ties.
+        A list that ends early is padded with -1 and its last distance.
         """
         m, own = len(queries), own.astype(np.int64)
         if visits is None:

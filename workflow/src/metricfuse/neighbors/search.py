@@ -72,7 +72,7 @@ def is_approximated(view: View) -> bool:
 
 
 def _is_scanned(view: View, order: np.ndarray) -> bool:
-    """Rows that are mostly zeros tie for worst, which only the search in float64 leaves unlisted."""
+    """Rows of mostly zeros tie for worst, which only the search in float64 leaves unlisted."""
     if view.n_samples <= _MIN_SCANNED or not can_index(view):
         return False
     some = view.matrix[order[:_INSPECTED]]

@@ -91,7 +91,7 @@ def row_blocks(n: int) -> list[slice]:
 
 
 def _block_size(n: int) -> int:
-    return max(1024, n // _MAX_BLOCKS)
+    return max(512, n // _MAX_BLOCKS)
 
 
 def rows_summing_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
