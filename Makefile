@@ -3,29 +3,37 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 SNF2 := .venv/snf2
+# The extra `models`. It is large, so requirements.txt leaves it out.
+MODELS := torch==2.13.0 transformers==5.27.1
 CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))))
 # Building one of these from source takes long, and seldom works.
 WHEELS := --prefer-binary --only-binary faiss-cpu,h5py,llvmlite,numba,numpy,opencv-python-headless,pandas,pyarrow,scikit-learn,scipy
 
-.PHONY: digits setup setup-snf2 test test-mirror test-slurm test-snf2 lint pins
+.PHONY: digits setup setup-models setup-snf2 test test-mirror test-models test-slurm test-snf2 lint pins
 
 digits: $(INSTALLED)
 	$(BIN)/snakemake
 
 setup: $(INSTALLED)
 
+setup-models: .venv/.models
+
 setup-snf2: $(SNF2)/.installed
 
 # Tests share the cores, so idle threads must sleep and not spin.
-test test-mirror test-slurm test-snf2: export OMP_WAIT_POLICY = passive
-test test-mirror test-slurm test-snf2: export OPENBLAS_THREAD_TIMEOUT = 4
+test test-mirror test-models test-slurm test-snf2: export OMP_WAIT_POLICY = passive
+test test-mirror test-models test-slurm test-snf2: export OPENBLAS_THREAD_TIMEOUT = 4
 
 test: $(INSTALLED)
-	$(PYTEST) -m 'not mirror' --ignore tests/workflow/test_slurm.py
+	$(PYTEST) -m 'not mirror and not models' --ignore tests/workflow/test_slurm.py
 
 # The tests on real data, which need ../shared/datasets.
 test-mirror: $(INSTALLED)
-	$(PYTEST) -m mirror
+	$(PYTEST) -m 'mirror and not models'
+
+# Downloads three small models, once.
+test-models: setup-models
+	REQUIRE_MODELS=1 $(PYTEST) -m models
 
 # Fails where Slurm cannot start.
 test-slurm: $(INSTALLED)
@@ -44,8 +52,8 @@ lint: $(INSTALLED)
 
 # Needs uv. The file holds versions alone, so it works with any package index.
 pins:
-	uv pip compile --universal --python-version 3.11 --all-extras --no-header --no-annotate \
-		--quiet pyproject.toml --output-file requirements.txt
+	uv pip compile --universal --python-version 3.11 --all-extras --no-extra models --no-header \
+		--no-annotate --quiet pyproject.toml --output-file requirements.txt
 
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("metricfuse needs Python 3.11 or later; try: make PYTHON=python3.12")'
@@ -57,6 +65,10 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	@# On every core, which pip would not use. A dependency may ship files that do not compile.
 	$(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ .venv/lib workflow/src || true
+	touch $@
+
+.venv/.models: $(INSTALLED)
+	$(BIN)/pip install --quiet --prefer-binary $(MODELS)
 	touch $@
 
 $(SNF2)/.installed: envs/snf2.yaml

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["blobs", "desk", "input_files", "silhouettes"]
+pytest_plugins = ["blobs", "desk", "input_files", "pretrained", "silhouettes"]
 
 # Compiling kernels makes many objects, and is faster with fewer collections.
 gc.set_threshold(50_000)
@@ -16,6 +16,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "mirror" in item.fixturenames:
             item.add_marker("mirror")
+        if "models_extra" in item.fixturenames:
+            item.add_marker("models")
 
 
 @pytest.fixture(scope="session")

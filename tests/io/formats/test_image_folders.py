@@ -51,7 +51,7 @@ def test_faults_name_the_image_or_descriptor(folder, tmp_path):
     with pytest.raises(InputError, match="unknown descriptor 'surf'"):
         read_views([f"{folder}:surf"])
     with pytest.raises(InputError, match="cannot place new"):
-        read_views([f"{folder}:sift_bag"], against=[["a"]])
+        read_views([f"{folder}:shape_context"], against=[["a"]])
     (tmp_path / "nothing").mkdir()
     with pytest.raises(InputError, match="holds no images"):
         read_views([str(tmp_path / "nothing")])

@@ -19,7 +19,9 @@ from metricfuse.io.folder import FUSE_FILES, QUERY_FILES, staged
 from metricfuse.io.model import Model
 from metricfuse.model import tables
 from metricfuse.model.job import checked_matching, for_each
+from metricfuse.model.placement import Placement
 from metricfuse.model.query import query
+from metricfuse.report.search import write_search_page
 
 Folder = str | os.PathLike[str]
 
@@ -69,6 +71,7 @@ class Placed(_Samples):
 
     notes: Sequence[str] = ()  # on how the inputs were read
     _inputs: Sequence[str] = ()
+    _placement: Placement
 
     def save(self, folder: Folder) -> None:
         """Write the files of `metricfuse query`."""
@@ -81,6 +84,8 @@ class Placed(_Samples):
             )
             if self._model.is_clustered:
                 tables.write_clusters(stage / "clusters.tsv", self._ids, self._clusters)
+            page = stage / "report.html"
+            write_search_page(page, self._model, self._placement, self._top, self.notes)
 
     def __repr__(self) -> str:
         return f"<{len(self._ids):,} new samples, placed among {len(self._model.ids):,}>"
@@ -139,7 +144,8 @@ class Result(_Samples):
         """Place new samples, without refitting.
 
         `views` are as for `fuse`: a dict by the names of the fitted inputs, or a list in their
-        order with None for one that the new samples lack.
+        order with None for one that the new samples lack. One image is a sample too, and so is a
+        string that names no file, where texts were fitted.
         """
         named = named_inputs(views)
         sources = [as_source(data, name or f"views[{n}]") for n, (name, data) in enumerate(named)]
@@ -149,6 +155,7 @@ class Result(_Samples):
         placement, notes = query(self._model, sources, keys, sides, top, progress, **reading)
         found = placement.views.ids, placement.neighbors, placement.clusters
         placed = Placed(*found, self._model, top, {**self._given, **given_ids(sources)})
+        placed._placement = placement
         placed.notes, placed._inputs = notes, [s for s in sources if isinstance(s, str)]
         return placed
 

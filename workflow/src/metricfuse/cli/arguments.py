@@ -22,7 +22,7 @@ examples:
   metricfuse fuse mrna.csv mirna.csv protein.csv --clusters 3 --out out
   metricfuse fuse embeddings.npy --metric cosine,manhattan --out out
   metricfuse fuse genes.csv distances.tsv --kind features,distance --out out
-  metricfuse fuse photos/ --out out
+  metricfuse fuse photos/ captions.csv --out out
 
 DIR receives neighbors.tsv, clusters.tsv, views.tsv, summary.json, report.html,
 model.npz (for `metricfuse query`) and config.yaml (which repeats the run in the workflow).
@@ -47,8 +47,8 @@ def add_fuse(commands: Any) -> None:
         nargs="+",
         metavar="VIEW",
         help="a table (text, xlsx, Parquet), arrays (.npy, .npz, .mat, .rds), single-cell data "
-        "(.h5ad, .h5mu, 10x), distances (PHYLIP, .qza) or a folder of images; FILE:KEY takes one "
-        "sheet, array or layer, or some columns",
+        "(.h5ad, .h5mu, 10x), distances (PHYLIP, .qza) or a folder of images or texts; FILE:KEY "
+        "takes one sheet, array or layer, or some columns",
     )
     add("--out", required=True, type=_folder, metavar="DIR", help="the folder for the results")
     add("--labels", metavar="FILE", help="known classes, used only to score the result")
@@ -97,7 +97,8 @@ def add_fuse(commands: Any) -> None:
         "--descriptors",
         type=lambda text: text.split(","),
         metavar="NAME,...",
-        help="how to describe a folder of images; each gives a view: " + ", ".join(DESCRIPTORS),
+        help=f"how to describe images or texts; each gives a view: {', '.join(DESCRIPTORS)}, or a "
+        "pretrained model by its folder or Hugging Face name",
     )
 
     add = parser.add_argument_group("fusing").add_argument
@@ -161,13 +162,18 @@ def add_query(commands: Any) -> None:
     )
     add = parser.add_argument
     add("run", type=_folder, metavar="DIR", help="the results of `metricfuse fuse`")
-    add("views", nargs="+", metavar="VIEW", help="a view of the new samples")
+    add(
+        "views",
+        nargs="+",
+        metavar="VIEW",
+        help="a view of the new samples, one image, or a line of text",
+    )
     add(
         "--out",
         required=True,
         type=_folder,
         metavar="DIR2",
-        help="the folder for neighbors.tsv and clusters.tsv",
+        help="the folder for the tables and the page of results",
     )
     add("--top", type=_number(1), metavar="N", help="neighbours to list (default: as fitted)")
     add("--samples-in", **_per_view("--samples-in", "SIDE", "rows or columns, for all or each"))

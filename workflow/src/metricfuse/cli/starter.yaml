@@ -9,7 +9,7 @@ version: 1
 fusions:
   # The name of the target. Add further entries for other data or other settings.
   my_data:
-    # Tables, arrays, single-cell files, distance matrices or folders of images. FILE:KEY takes
+    # Tables, arrays, single-cell files, distance matrices or folders of images or texts. FILE:KEY takes
     # one sheet, array or layer, or some columns. Paths start from this folder. Views are joined
     # by sample ID, and a sample may lack some of them.
     views:
@@ -38,5 +38,5 @@ fusions:
     # match_ids: auto # or exact, prefix, or a number of characters; for IDs that begin alike
     # skip_unreadable: false # true leaves out images that cannot be read
     # impute: false # true fills empty cells with their feature's median
-    # descriptors: auto # or a list; each gives one view of a folder of images
+    # descriptors: auto # or a list; each gives one view of images or texts
     # seed: 0

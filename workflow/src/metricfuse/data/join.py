@@ -75,7 +75,7 @@ def what_samples_are(views: ViewSet) -> str:
     if not any(view.has_ids for view in views):
         return "The samples have no IDs, and are numbered by position."
     view = next(view for view in views if view.has_ids)
-    side = "images" if view.images else view.samples_in or "rows"
+    side = view.medium or view.samples_in or "rows"
     return f"The samples are the {side} of {view.name}: {examples(sorted(view.ids))}"
 
 

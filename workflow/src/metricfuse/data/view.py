@@ -51,7 +51,9 @@ class View:
     table: int = 0  # views that differ only in their metric share this number
     images: list[Path] | None = None
     texts: list[str] | None = None
-    descriptor: str | None = None  # what made the matrix from `images` or `texts`
+    medium: str | None = None  # "images" or "texts", also where a saved model lacks them
+    descriptor: str | None = None  # what made the matrix from them; a model has its @REVISION
+    codebook: np.ndarray | None = None  # the visual words that the descriptor learnt
 
     preparation: Any = None  # the `features.preparation.Preparation` that scaled the features
     graph: NeighborGraph | None = None  # its nearest, once they have been searched for
@@ -90,7 +92,9 @@ class View:
         else:
             matrix = self.matrix[np.ix_(kept, kept)]
         lists = {key: getattr(self, key) for key in ("ids", "images", "texts")}
-        taken = {key: own and [own[row] for row in kept] for key, own in lists.items()}
+        taken: dict[str, Any] = {
+            key: own and [own[row] for row in kept] for key, own in lists.items()
+        }
         return replace(self, matrix=matrix, rows=self.rows[kept], graph=None, **taken)
 
 

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from metricfuse._core.arrays import Matrix, dense, stored_values
 from metricfuse.data.view import View
+from metricfuse.features.registry import Descriptor, descriptor_named
 
 # Fewer whole-number columns than this are more often ages, scores and sizes than counts.
 _MANY = 20
@@ -43,7 +44,7 @@ class Defaults(NamedTuple):
 def defaults_for(view: View, matrix: Matrix) -> Defaults:
     """`matrix` is a sample of the view's rows, in random order, with its categories left out."""
     if view.descriptor:
-        return Defaults("continuous", "none", "euclidean", "Descriptors keep their scale", False)
+        return _of_descriptor(descriptor_named(view.descriptor))
     seen = _Evidence(matrix[:_MAX_INSPECTED])
     width, values = matrix.shape[1], seen.values
     if (values == 1).all():
@@ -72,6 +73,15 @@ def defaults_for(view: View, matrix: Matrix) -> Defaults:
     if width < _ALIKE or _unevenness(seen.spreads) > _UNEVEN_SPREADS:
         return Defaults("continuous", "zscore", "euclidean", "Columns may differ in their units")
     return Defaults("continuous", "pareto", "euclidean", "Values are many measurements of one kind")
+
+
+def _of_descriptor(own: Descriptor) -> Defaults:
+    data_type, reason = "continuous", "Descriptors keep their scale"
+    if own.model:
+        data_type, reason = "embedding", "Values come from a pretrained model"
+    elif own.medium == "texts":
+        data_type, reason = "counts", "Values are counts of terms"
+    return Defaults(data_type, own.scaling, own.compared_by, reason, False)
 
 
 def _amounts(seen: "_Evidence", width: int) -> Defaults | None:

@@ -22,7 +22,7 @@ _SIGNATURES = {
     "model.npz": b"format_version.npy",
 }
 FUSE_FILES = tuple(_SIGNATURES)
-QUERY_FILES = ("neighbors.tsv", "clusters.tsv")
+QUERY_FILES = ("neighbors.tsv", "clusters.tsv", "report.html")
 
 
 @contextmanager

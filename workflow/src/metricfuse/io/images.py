@@ -1,5 +1,6 @@
 """Images of samples: an array of one size, or files kept encoded and decoded on demand."""
 
+import hashlib
 import io
 from collections.abc import Sequence
 from typing import Any
@@ -37,16 +38,29 @@ class StoredImages(Sequence[np.ndarray]):
             return self._stored["pixels"][position]
         return np.asarray(self.picture(position).convert("L"))
 
-    def picture(self, position: int) -> Image.Image:
-        """The image in its own colours."""
+    def digest(self, position: int) -> bytes:
+        """Unlike that of a user's file, which is also turned upright and made opaque."""
+        if "pixels" in self._stored.arrays:
+            pixels = self[position]
+            content = f"{pixels.shape} {pixels.dtype}".encode() + pixels.tobytes()
+        else:
+            content = self._encoded(position).tobytes()
+        return hashlib.sha256(b"stored " + content).digest()
+
+    def picture(self, position: int, side: int | None = None) -> Image.Image:
+        """The image in its own colours. A JPEG may be shrunk, but not below `side` pixels."""
         position = range(len(self))[position]
         if "pixels" in self._stored.arrays:
             return Image.fromarray(self[position].round().astype(np.uint8))
-        start, stop = self._stored["offsets"][position : position + 2]
         try:
-            picture = Image.open(io.BytesIO(self._stored["encoded"][start:stop]))
+            picture = Image.open(io.BytesIO(self._encoded(position).tobytes()))
+            picture.draft(None, (side, side) if side else None)
             picture.load()
         except OSError:
             sample = self._stored.ids[position]
             raise InputError(f"the sample {sample!r} is not a readable image") from None
         return picture
+
+    def _encoded(self, position: int) -> np.ndarray:
+        start, stop = self._stored["offsets"][position : position + 2]
+        return self._stored["encoded"][start:stop]

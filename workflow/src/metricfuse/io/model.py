@@ -17,6 +17,7 @@ from metricfuse._core.errors import InputError
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.view import KINDS, ViewSet
 from metricfuse.io import store
+from metricfuse.io.previews import preview_arrays, stored_previews
 from metricfuse.io.views import stored_view, view_arrays, view_facts
 from metricfuse.neighbors.index import Index
 from metricfuse.neighbors.search import stored_index
@@ -40,6 +41,7 @@ class Model:
     mu: float | None = None  # the width of the heat kernel by which version 1 places samples
     is_clustered: bool = field(default=True, kw_only=True)  # if not, all are in cluster 0
     indexes: dict[int, Index] = field(default_factory=dict, kw_only=True)  # by the view's number
+    previews: dict[str, np.ndarray] = field(default_factory=dict)  # only once it has been saved
 
     @property
     def ids(self) -> list[str]:
@@ -70,6 +72,7 @@ def save_model(model: Model, path: Path) -> None:
         scores=model.neighbors.values,
         clusters=model.clusters.astype(np.int32),
         **arrays,
+        **(model.previews or preview_arrays(model.views)),
     )
 
 
@@ -105,6 +108,7 @@ def _model(stored: store.Stored, manifest: dict[str, Any]) -> Model:
         float(manifest["mu"]) if manifest["version"] == 1 else None,
         is_clustered=bool(manifest.get("is_clustered", True)),
         indexes={v: own for v, own in indexes.items() if own},
+        previews=stored_previews(arrays, len(stored.ids)),
     )
 
 

@@ -11,9 +11,9 @@ from metricfuse.features.preparation import Preparation
 from metricfuse.io import store
 
 _FACTS = ("name", "table", "key", "kind", "has_ids", "metric")
-_LATER_FACTS = ("samples_in",)
-# Only jobs need these. They name paths and hold texts, which a saved model must not give away.
-_ORIGINS = ("source", "notes", "descriptor", "columns", "levels", "texts")
+_LATER_FACTS = ("samples_in", "medium", "descriptor")
+# Only jobs need these. A saved model must give away neither paths nor whole texts.
+_ORIGINS = ("source", "notes", "columns", "levels", "texts")
 
 
 def view_facts(view: View) -> dict[str, Any]:
@@ -26,6 +26,8 @@ def view_arrays(views: ViewSet) -> dict[str, Any]:
     for number, view in enumerate(views):
         members = {"rows": view.rows.astype(np.int32)}
         members["features" if view.holds_features else "matrix"] = view.matrix
+        if view.codebook is not None:
+            members["codebook"] = view.codebook
         if view.preparation:
             members |= {f"preparation/{key}": a for key, a in view.preparation.arrays().items()}
         arrays |= {f"view{number}/{key}": member for key, member in members.items()}
@@ -50,6 +52,7 @@ def stored_view(stored: store.Stored, number: int, facts: Mapping[str, Any]) -> 
         ids=[stored.ids[row] for row in rows],
         rows=rows,
         input=facts["source"],
+        codebook=arrays.get(own + "codebook"),
         preparation=Preparation.from_arrays(fitted) if fitted else None,
         **{key: facts[key] for key in _FACTS},
         **{key: facts[key] for key in _LATER_FACTS if key in facts},

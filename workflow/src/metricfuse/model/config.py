@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from metricfuse.data.view import ViewSet
+from metricfuse.data.view import View, ViewSet
 from metricfuse.fusion.planning import FusionPlan
 from metricfuse.io.folder import CONFIG_START
 from metricfuse.io.reading.sources import InMemory, parse_source, stem_and_key
@@ -25,12 +25,11 @@ _MEMORY = "memory:"
 def pinned_entry(job: FusionJob, views: ViewSet, plan: FusionPlan) -> dict[str, Any]:
     """The job with its defaults spelt out, so that it means the same in a later release."""
     sources = [_pinned(source, number, views) for number, source in enumerate(job.views)]
-    pictured = (job.views[view.input].file for view in views if view.images)
-    has_keys = any(stem_and_key(file)[1] for file in pictured)
+    unkeyed = [view for view in views if not stem_and_key(job.views[view.input].file)[1]]
     settings = plan.settings | {k: job.settings[k] for k in job.settings.keys() & {"weights"}}
     settings |= {"engine": plan.engine} if plan.method.max_exact else {}
     settings = {"rule": "half-diagonal"} | settings if job.method == "snf" else settings
-    descriptors = job.descriptors if has_keys else descriptors_of(views)
+    descriptors = descriptors_of(views.holding(unkeyed))
     return replace(job, views=tuple(sources), settings=settings, descriptors=descriptors).entry()
 
 
@@ -82,4 +81,13 @@ def _pinned(source: Source, number: int, all_views: ViewSet) -> Source:
     sides = {view.samples_in for view in views}
     side = sides.pop() if len(sides) == 1 and kind == "features" else None
     source = replace(source, file=located(source.file), samples_in=source.samples_in or side)
-    return replace(source, kind=kind, **settings)
+    return replace(_with_descriptors(source, views), kind=kind, **settings)
+
+
+def _with_descriptors(source: Source, views: list[View]) -> Source:
+    """A source with a key names its own descriptors, and so the revision of each model."""
+    names = dict.fromkeys(view.descriptor or "" for view in views)
+    if "" in names or source.file.startswith(_MEMORY) or not parse_source(source.file).key:
+        return source
+    columns = "".join((views[0].key or "").rpartition(":")[:2])
+    return replace(source, file=f"{parse_source(source.file).path}:{columns}{','.join(names)}")

@@ -7,7 +7,9 @@ from typing import Any
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import collected_warnings, counted
 from metricfuse.data.join import join_views
-from metricfuse.data.view import ViewSet
+from metricfuse.data.view import View, ViewSet
+from metricfuse.features.pretrained.files import model_files
+from metricfuse.features.registry import DESCRIPTORS, descriptor_named, short_name
 from metricfuse.features.stage import Choice, prepare_views
 from metricfuse.io.reading.read import read_views
 from metricfuse.model.job import PREPARING, FusionJob, Source
@@ -30,7 +32,22 @@ def joined_sources(
     for view in views:
         if view.images and view.n_samples == 1:
             raise InputError(f"{view.source}: it is one image; give a folder of several")
+    _refuse_unused(descriptors or (), views)
     return join_views(views, seed=seed)
+
+
+def _refuse_unused(descriptors: Sequence[str], views: Sequence[View]) -> None:
+    """A table's numbers must not pass for the texts that were asked for."""
+    used = {short_name(view.descriptor) for view in views if view.descriptor}
+    for name in descriptors:
+        own = descriptor_named(name)
+        if (own.model or own.medium == "texts") and short_name(name) not in used:
+            if name not in DESCRIPTORS:
+                model_files(name)  # It may be misspelt.
+            raise InputError(
+                f"no input was described by {name}; give a folder of images or text files that it "
+                "reads, or a column of texts as FILE:COLUMN"
+            )
 
 
 def load_job(job: FusionJob, progress: Callable[[str], None], labels: Any = None) -> ViewSet:

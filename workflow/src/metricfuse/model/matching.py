@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from metricfuse._core.errors import InputError
+from metricfuse._core.errors import InputError, naming
 from metricfuse.data.join import on_shared_ids
 from metricfuse.data.prefixes import Matching
 from metricfuse.data.view import View
+from metricfuse.io.formats.in_memory import text_frame
+from metricfuse.io.formats.text_files import is_text_file, read_text
 from metricfuse.io.model import Model
 from metricfuse.io.reading.read import read_views
-from metricfuse.io.reading.sources import InMemory, stem_and_key
+from metricfuse.io.reading.sources import InMemory, parse_source, stem_and_key
 
 ABSENT = "-"
+# What is taken for a misspelt file, and not for a text.
+_FILE_NAME = re.compile(
+    r"\S*/\S*|.*\.(csv|tsv|txt|gz|xlsx|parquet|png|jpe?g|tiff?|np[yz])(:.*)?", re.I
+)
 
 
 def matched_views(
@@ -23,24 +30,73 @@ def matched_views(
     skip_unreadable: bool = False,
 ) -> dict[int, View]:
     """The new view for each fitted table that the files cover. `names` may say which."""
-    tables = list({view.table: view for view in model.views}.values())
+    tables = list({view.table: _described(view, model) for view in model.views}.values())
+    if any(table.medium == "texts" for table in tables):
+        files = [_as_text(file) for file in files]
     matched: dict[int, View] = {}
     for file, source, side in zip(files, _sources(model, files, names), samples_in, strict=True):
         if file == ABSENT:
             continue
-        own = [table for table in tables if table.input == source]
-        views = _read(model, file, side, own, tables, skip_unreadable)
-        for place, view in enumerate(views):
-            expected = own[place] if len(own) == len(views) else None
-            fitted = _continued(model, view, expected, tables)
-            if rival := matched.get(fitted.table):
-                raise InputError(
-                    f"{rival.source} and {view.source} both hold the view {fitted.name}"
-                )
-            matched[fitted.table] = view
+        for own in _candidates(file, source, tables):
+            views = _read(file, side, own, tables, skip_unreadable)
+            for place, view in enumerate(views):
+                expected = own[place] if len(own) == len(views) else None
+                fitted = _continued(model, view, expected, own, tables)
+                if rival := matched.get(fitted.table):
+                    raise InputError(
+                        f"{rival.source} and {view.source} both hold the view {fitted.name}"
+                    )
+                matched[fitted.table] = view
     if not matched:
         raise InputError("give at least one file of new samples")
-    return dict(zip(matched, on_shared_ids(list(matched.values()), match_ids), strict=True))
+    views = _as_one_sample(list(matched.values()), files)
+    return dict(zip(matched, on_shared_ids(views, match_ids), strict=True))
+
+
+class _Text(InMemory):
+    """One new sample, given as a line of text or as a text file."""
+
+
+def _described(view: View, model: Model) -> View:
+    """Version 1 names its descriptors only as keys."""
+    is_unmarked = not view.medium and view.key in (model.descriptors or ()) and model.mu
+    return replace(view, medium="images", descriptor=view.key) if is_unmarked else view
+
+
+def _as_text(file: str | InMemory) -> str | InMemory:
+    if isinstance(file, InMemory) or file == ABSENT:
+        return file
+    try:
+        path, key = parse_source(file)
+    except (InputError, OSError):
+        if not file.strip() or _FILE_NAME.fullmatch(file):
+            return file  # Reading it will say that it is missing.
+        return _Text("the text", text_frame([file], ["query"]))
+    if key or path.is_dir() or not is_text_file(path):
+        return file
+    with naming(file):
+        text = read_text(path)
+    is_table = "\t" in text.partition("\n")[0]
+    return file if is_table else _Text(path.name, text_frame([text], [path.name]))
+
+
+def _candidates(file: str | InMemory, source: int | None, tables: list[View]) -> list[list[View]]:
+    """The fitted tables of each input that a file stands for: for a text, all that hold texts."""
+    own = [table for table in tables if table.input == source]
+    if not isinstance(file, _Text) or any(table.medium == "texts" for table in own):
+        return [own]
+    inputs = dict.fromkeys(table.input for table in tables if table.medium == "texts")
+    return [[table for table in tables if table.input == number] for number in inputs]
+
+
+def _as_one_sample(views: list[View], files: Sequence[str | InMemory]) -> list[View]:
+    """A line of text beside one image or one row describes the same sample."""
+    lines = {file.name for file in files if isinstance(file, _Text)}
+    others = [view for view in views if view.source.rpartition(":")[0] not in lines]
+    if not lines or any(view.n_samples > 1 for view in others):
+        return views
+    first = (others or views)[0]
+    return [v if v in others else replace(v, ids=first.ids, has_ids=first.has_ids) for v in views]
 
 
 def _sources(
@@ -71,7 +127,6 @@ def _sources(
 
 
 def _read(
-    model: Model,
     file: str | InMemory,
     side: str | None,
     own: list[View],
@@ -80,6 +135,7 @@ def _read(
 ) -> list[View]:
     key = stem_and_key(file)[1]
     own = [table for table in own if key and table.key == key] or own
+    described = [table for table in own or tables if table.medium]
     if len({table.kind for table in own}) > 1:
         raise InputError(f"{file} was fitted with views of several kinds; give each as FILE:KEY")
     kind = own[0].kind if own else "features"
@@ -95,7 +151,7 @@ def _read(
             [file],
             kinds=[kind],
             samples_in=[samples_in],
-            descriptors=model.descriptors,
+            continues=described,
             against=[against],
             features=features,
             categories=categories,
@@ -104,13 +160,23 @@ def _read(
         )
 
     views = read(side)
-    if side or kind != "features" or any(_fits(view, table) for view in views for table in tables):
+    if views[0].medium or side or kind != "features":
+        return views
+    if any(_fits(view, table) for view in views for table in tables):
         return views
     is_turned = any(_fits(view, table, turned=True) for view in views for table in tables)
     return read("columns") if is_turned else views
 
 
-def _continued(model: Model, view: View, expected: View | None, tables: list[View]) -> View:
+def _continued(
+    model: Model, view: View, expected: View | None, own: list[View], tables: list[View]
+) -> View:
+    if view.medium:
+        alike = [
+            t for t in own or tables if (t.medium, t.descriptor) == (view.medium, view.descriptor)
+        ]
+        if len(alike) == 1:
+            return alike[0]
     if expected and (view.kind != "features" or _fits(view, expected)):
         return expected
     # Only the names of its features can overrule a file's own name or place.

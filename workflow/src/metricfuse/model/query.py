@@ -30,9 +30,9 @@ def query(
     """The places of the new samples, and notes on how they were read."""
     progress("Reading the new samples")
     matched = matched_views(model, inputs, names, samples_in, **reading)
-    # Positions, and the names of images within their folder, repeat without meaning anything.
+    # Positions, and the names of images and texts, repeat without meaning anything.
     indexes = [index_of(source.data) for source in inputs if isinstance(source, InMemory)]
-    by_id = any(view.has_ids and not view.images for view in matched.values())
+    by_id = any(view.has_ids and not view.medium for view in matched.values())
     by_id &= not any(index is not None and counts_rows(index) for index in indexes)
     progress(f"Placing {counted(max(view.n_samples for view in matched.values()), 'sample')}")
     placed = place(model, matched, top, by_id=by_id and any(v.has_ids for v in model.views))

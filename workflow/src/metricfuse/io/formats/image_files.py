@@ -49,16 +49,21 @@ def count_pages(path: Path) -> int:
 
 def read_image(path: Path, *, colour: bool = False) -> np.ndarray:
     """Values from 0 to 255: grey, or with `colour` a last axis of red, green and blue."""
-    mode = "RGB" if colour else "L"
-    try:
-        picture = _opaque(_tiff(path) if _is_tiff(path) else _picture(path, mode)).convert(mode)
-    except Exception as error:  # A decoder may answer a damaged file with any type.
-        raise InputError(f"it is not a readable image: {error}") from None
+    picture = read_picture(path, "RGB" if colour else "L", _LONGEST_SIDE)
     picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     if min(picture.size) < _SHORTEST_SIDE:
         width, height = (max(side, _SHORTEST_SIDE) for side in picture.size)
         picture = picture.resize((width, height))
     return np.array(picture)
+
+
+def read_picture(path: Path, mode: str, side: int) -> Image.Image:
+    """A JPEG is shrunk while it is decoded, which is fast, but not below `side` pixels."""
+    try:
+        picture = _tiff(path) if _is_tiff(path) else _picture(path, mode, side=side)
+        return _opaque(picture).convert(mode)
+    except Exception as error:  # A decoder may answer a damaged file with any type.
+        raise InputError(f"it is not a readable image: {error}") from None
 
 
 @cache
@@ -72,14 +77,14 @@ def _is_tiff(path: Path) -> bool:
         return file.read(4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
-def _picture(path: Path, mode: str, page: int = 0) -> Image.Image:
+def _picture(path: Path, mode: str, page: int = 0, side: int = _LONGEST_SIDE) -> Image.Image:
     # Opened by name, a turned TIFF would be mapped into memory with the wrong width.
     with path.open("rb") as file, Image.open(file, formats=_formats()) as picture:
         if page:
             picture.seek(page)
         if picture.format == "PNG" and "RGB;16" in str(picture.tile):
             return _scaled(_by_opencv(path, 0))
-        picture.draft(mode, (_LONGEST_SIDE, _LONGEST_SIDE))
+        picture.draft(mode, (side, side))
         upright = ImageOps.exif_transpose(picture)
     return _scaled(np.asarray(upright)) if upright.mode.startswith(("I", "F")) else upright
 

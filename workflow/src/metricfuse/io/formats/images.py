@@ -1,5 +1,6 @@
-"""A folder of images: each descriptor gives a view, and subfolders give labels."""
+"""Describe image files. Each descriptor gives a view."""
 
+import hashlib
 import itertools
 import re
 import warnings
@@ -10,60 +11,64 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import counted
 from metricfuse._core.parallel import thread_map
-from metricfuse.data.ids import examples, file_name_forms, hash_order, shown, tidy
+from metricfuse.data.ids import examples, file_name_forms, shown
 from metricfuse.distances.pairwise import pairwise_distances
-from metricfuse.features.registry import DEFAULT_DESCRIPTORS, DESCRIPTORS, MATCHERS, Descriptor
-from metricfuse.io.formats.folders import files_in
-from metricfuse.io.formats.image_files import count_pages, image_endings, is_image, read_image
-from metricfuse.io.reading.table import Columns, Request, Table
+from metricfuse.features.registry import LEARN_WORDS, MATCHERS
+from metricfuse.io.formats.image_files import count_pages, read_image, read_picture
+from metricfuse.io.reading.descriptors import Chosen, choose_descriptors, share_of
+from metricfuse.io.reading.table import Request, Table
 
 _MAX_FEATURES = 1764  # of HOG
 _MAX_WORDS, _WORDS_PER_IMAGE = 8192, 32
 _MAX_LISTED = 100
-_UNDECODED = re.compile(r"\.(hei[cf]|avif|jxl|svg|dcm|cr[23]|nef|arw|dng|czi|nd2|lif)", re.I)
 
 
-class _GreyImages(Sequence[np.ndarray]):
-    """Decoded on demand, so that a folder never has to fit in memory."""
+class _Images(Sequence[np.ndarray]):
+    """Grey, and decoded on demand, so that a folder never has to fit in memory."""
 
-    def __init__(self, paths: list[Path], count: Callable[[], None]) -> None:
-        self._paths, self._count = paths, count
+    def __init__(self, paths: list[Path], progress: Callable[[float], None]) -> None:
+        self._paths, self._progress, self._decoded = paths, progress, itertools.count(1)
 
     def __len__(self) -> int:
         return len(self._paths)
 
     def __getitem__(self, position: Any) -> Any:
         if isinstance(position, slice):
-            return _GreyImages(self._paths[position], self._count)
-        self._count()
+            return _Images(self._paths[position], lambda _: None)
+        self._progress(min(next(self._decoded) / len(self), 1))
         return read_image(self._paths[position])
 
+    def picture(self, position: int, side: int) -> Image.Image:
+        return read_picture(self._paths[position], "RGB", side)
 
-def holds(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in image_endings()
+    def digest(self, position: int) -> bytes:
+        try:
+            with self._paths[position].open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+        except OSError as error:
+            raise InputError(f"image {position} cannot be read: {error}") from None
 
 
-def read_views(request: Request) -> list[Table]:
-    asked = [request.key] if request.key else request.descriptors
-    names, known = list(dict.fromkeys(asked or DEFAULT_DESCRIPTORS)), DESCRIPTORS
-    if unknown := [name for name in names if name not in known]:
-        raise InputError(f"unknown descriptor {unknown[0]!r}: use {', '.join(known)}")
-    pairwise = [name for name in names if known[name].compared_by]
+def tables_of_images(
+    files: dict[str, Path], named: list[str], notes: tuple[str, ...], request: Request
+) -> list[Table]:
+    chosen, said = choose_descriptors("images", named, request)
+    pairwise = [own.name for own in chosen if _gives_distances(own, request)]
     if pairwise and request.is_query:
-        placing = [name for name in known if not known[name].compared_by]
         raise InputError(
-            f"{pairwise[0]} compares only the images of one folder, so it cannot place new "
-            f"ones; use {', '.join(placing)}"
+            f"{pairwise[0]} was fitted as distances within one folder, so it cannot place new "
+            "images; fuse with descriptors that give features"
         )
-    files, notes = _listed(request.path)
-    limits.check_values(len(files) * (len(names) * _MAX_FEATURES + len(pairwise) * len(files)))
+    limits.check_values(len(files) * (len(chosen) * _MAX_FEATURES + len(pairwise) * len(files)))
+    notes += said
     try:
-        return _tables(files, names, notes, request)
+        return _tables(files, chosen, notes, request)
     except InputError:
         # Only now is each file decoded once more, to name all the bad ones together.
         faults = dict(zip(files, thread_map(_fault, files.values()), strict=True))
@@ -76,7 +81,12 @@ def read_views(request: Request) -> list[Table]:
     if not request.skip_unreadable or len(bad) == len(files):
         raise InputError(f"{problem}; --skip-unreadable leaves such files out")
     warnings.warn(f"in {request.path.name}, {problem}; they were left out", stacklevel=2)
-    return _tables({s: path for s, path in files.items() if not faults[s]}, names, notes, request)
+    return _tables({s: path for s, path in files.items() if not faults[s]}, chosen, notes, request)
+
+
+def _gives_distances(own: Chosen, request: Request) -> bool:
+    has_words = own.descriptor.words is not None
+    return own.descriptor.compared_by in MATCHERS or (has_words and request.kind == "distance")
 
 
 def _fault(path: Path) -> str | None:
@@ -88,66 +98,48 @@ def _fault(path: Path) -> str | None:
 
 
 def _tables(
-    files: dict[str, Path], names: list[str], notes: tuple[str, ...], request: Request
+    files: dict[str, Path], chosen: list[Chosen], notes: tuple[str, ...], request: Request
 ) -> list[Table]:
-    ids, paths, decoded = list(files), list(files.values()), itertools.count(1)
+    ids, paths = list(files), list(files.values())
     if stacks := [sample for sample, path in files.items() if count_pages(path) > 1]:
         notes += (f"Stacks ({len(stacks):,}) are the mean of their pages: {examples(stacks)}.",)
-    images = _GreyImages(paths, lambda: request.progress(next(decoded) / len(ids) / len(names)))
     aliases = {str(number): form for number, form in enumerate(file_name_forms(ids)[1:])}
+    common = Table(np.empty(0), ids, notes=notes, oriented=True, images=paths, aliases=aliases)
     tables = []
-    for name in names:
+    for step, own in enumerate(chosen):
         try:
-            matrix = _described(images, DESCRIPTORS[name])
+            matrix, codebook = _described(paths, own, share_of(request, step, len(chosen)))
         except InputError as error:
             named = re.sub(r"\bimage (\d+)", lambda at: shown(ids[int(at[1])]), str(error), count=1)
             raise InputError(named) from None
-        table = Table(matrix, ids, None, name, notes, "features", oriented=True, images=paths)
-        kind = "distance" if DESCRIPTORS[name].compared_by else table.kind
-        tables.append(replace(table, kind=kind, aliases=aliases))
+        table = replace(common, key=own.key, descriptor=own.name)
+        if _gives_distances(own, request):
+            distances = _distances(matrix, own.descriptor.compared_by)
+            tables.append(replace(table, matrix=distances, kind="distance"))
+        else:
+            tables.append(replace(table, matrix=matrix, kind="features", codebook=codebook))
     return tables
 
 
-def _described(images: _GreyImages, descriptor: Descriptor) -> np.ndarray:
-    settings = dict(descriptor.in_folder)
-    if descriptor.words and descriptor.words.get("keypoints"):
-        # A small folder has too few keypoints for the full vocabulary.
-        settings["n_words"] = min(_MAX_WORDS, _WORDS_PER_IMAGE * len(images))
-    rows = resolve_name(descriptor.function)(images, **settings)
-    if descriptor.compared_by in MATCHERS:
-        return resolve_name(MATCHERS[descriptor.compared_by])(rows)
-    return (
-        pairwise_distances(rows, metric=descriptor.compared_by) if descriptor.compared_by else rows
-    )
+def _described(
+    paths: list[Path], own: Chosen, progress: Callable[[float], None]
+) -> tuple[Any, np.ndarray | None]:
+    """The rows, and any visual words that they count."""
+    descriptor, settings = own.descriptor, dict(own.descriptor.in_folder)
+    if descriptor.model:
+        settings |= {"model": descriptor.model, "progress": progress}
+    if descriptor.words is not None and own.fitted:
+        settings["codebook"] = own.fitted.codebook
+    elif descriptor.words is not None:
+        learning = dict(descriptor.words)
+        if learning.get("keypoints"):  # A small folder has too few for the full vocabulary.
+            learning["n_words"] = min(_MAX_WORDS, _WORDS_PER_IMAGE * len(paths))
+        settings["codebook"] = resolve_name(LEARN_WORDS)(_Images(paths, lambda _: None), **learning)
+    rows = resolve_name(descriptor.function)(_Images(paths, progress), **settings)
+    return rows, settings.get("codebook")
 
 
-def read_columns(request: Request, ids: Sequence[str]) -> Columns:
-    own = list(_listed(request.path)[0])
-    labels = [sample.rpartition("/")[0] for sample in own]
-    if not any(labels):
-        raise InputError("a folder gives labels by its subfolders, and it has none with images")
-    return Columns(own, {"subfolder": labels}, ("Subfolders were read as labels.",))
-
-
-def _listed(folder: Path) -> tuple[dict[str, Path], tuple[str, ...]]:
-    """The images in the hash order of their IDs, which are their paths within the folder."""
-    if not folder.is_dir():
-        return {tidy(folder.name): folder}, ()
-    files = {tidy(path.relative_to(folder).as_posix()): path for path in files_in(folder)}
-    ids = [sample for sample, path in files.items() if is_image(path)]
-    others = sorted(files.keys() - set(ids))
-    if undecoded := [name for name in others if _UNDECODED.fullmatch(files[name].suffix)]:
-        message = (
-            f"images such as {examples(undecoded)} cannot be decoded; save them as PNG or TIFF"
-        )
-        if not ids:
-            raise InputError(message)
-        warnings.warn(f"in {folder.name}, {len(undecoded):,} {message}", stacklevel=2)
-    if not ids:
-        advice = (
-            "save a Zarr store as .h5ad or .npy" if folder.suffix == ".zarr" else "name its files"
-        )
-        raise InputError(f"the folder holds no images, but {examples(others)}; {advice}")
-    limits.check_shape(len(ids))
-    notes = (f"Other files ({len(others):,}) were left out: {examples(others)}.",) * bool(others)
-    return {ids[place]: files[ids[place]] for place in hash_order(ids)}, notes
+def _distances(rows: Any, compared_by: str) -> np.ndarray:
+    if compared_by in MATCHERS:
+        return resolve_name(MATCHERS[compared_by])(rows)
+    return pairwise_distances(rows, metric=compared_by)

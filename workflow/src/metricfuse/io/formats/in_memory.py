@@ -27,12 +27,20 @@ def index_of(data: Any) -> Any:
     return id_index(data) if is_frame(data) else None
 
 
+def text_frame(texts: Sequence[str], ids: Sequence[str] | None = None) -> Any:
+    import pandas as pd
+
+    return pd.DataFrame({"text": texts}, None if ids is None else pd.Index(ids, name="id"))
+
+
 def read_views(data: Any, request: Request) -> list[Grid | Table]:
     if is_anndata(data):
         if data.X is None:
             raise InputError("it has no X; pass one of its layers or embeddings as a DataFrame")
         names = names_in(data.obs_names), names_in(data.var_names)
         return [Table(as_matrix(data.X), *names, kind="features", oriented=True)]
+    if isinstance(data, list | tuple) and data and all(isinstance(x, str) for x in data):
+        return frame_views(text_frame(data))
     if hasattr(data, "to_frame"):
         data = data.to_frame()
     if is_frame(data):

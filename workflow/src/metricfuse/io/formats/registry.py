@@ -15,7 +15,7 @@ FORMATS = {
     (".parquet", ".pq", ".feather", ".arrow", FOLDER): "metricfuse.io.formats.parquet",
     (".rds", ".rda", ".rdata"): "metricfuse.io.formats.r_data",
     (".qza",): "metricfuse.io.formats.qiime",
-    (FOLDER, OTHER): "metricfuse.io.formats.images",
+    (FOLDER, OTHER): "metricfuse.io.formats.sample_folders",
     (".phy", ".phylip", OTHER): "metricfuse.io.formats.phylip",
     (OTHER,): "metricfuse.io.formats.text",
 }

@@ -15,6 +15,7 @@ from metricfuse._core.errors import InputError
 from metricfuse.io.formats.registry import PACKED
 from metricfuse.io.reading import delimited
 from metricfuse.io.reading.cells import is_number
+from metricfuse.io.reading.names import heads_texts
 from metricfuse.io.reading.preamble import MARKS
 from metricfuse.io.reading.sample_columns import columns_in_grid
 from metricfuse.io.reading.table import Chunk, Columns, Grid, Request, Row
@@ -117,6 +118,10 @@ def _chunks(source: Path | bytes, encoding: str) -> Iterator[Chunk]:
 
 def _separator(lines: list[str]) -> str:
     """Of the separators that most lines have, the one that frees the most numbers."""
+    # Prose is full of commas, and may run over several lines, so its header decides.
+    for separator in ",\t;":
+        if any(map(heads_texts, next(delimited.split(lines[:1], separator)))):
+            return separator
     scores = {}
     for separator in _SEPARATORS + " ":
         rows = [next(delimited.split([line], separator)) for line in lines]

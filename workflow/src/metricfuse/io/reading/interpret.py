@@ -16,6 +16,7 @@ from metricfuse.io.reading.long_tables import long_tables
 from metricfuse.io.reading.orientation import turned
 from metricfuse.io.reading.preamble import without_preamble
 from metricfuse.io.reading.table import Grid, Request, Table
+from metricfuse.io.reading.text_columns import asked_texts, table_or_texts
 from metricfuse.io.reading.wide_tables import wide_table
 
 
@@ -35,11 +36,14 @@ def tables_in(part: Grid | Table, request: Request, context: Context) -> list[Ta
         return [neighbors.lists_in_grid(grid, context.fitted)]
     flipped = flipped_if_worded(grid) if side == "columns" and not grid.samples_in else None
     sheet = read_sheet(flipped or grid, context.categories, request.progress)
-    tables = None if grid.samples_in else long_tables(sheet, grid.part, kind)
+    unwanted = {p for p, name in enumerate(sheet.header or ()) if context.is_label(name)}
+    unwanted |= set(range(1, 1 + grid.n_annotations))
+    tables = asked_texts(sheet, grid.part, request, unwanted)
+    if tables is None and not grid.samples_in:
+        tables = long_tables(sheet, grid.part, kind)
     if tables is None:
-        unwanted = {p for p, name in enumerate(sheet.header or ()) if context.is_label(name)}
-        unwanted |= set(range(1, 1 + grid.n_annotations))
-        tables = [wide_table(sheet, grid.part, context.categories, unwanted)]
+        table = wide_table(sheet, grid.part, context.categories, unwanted)
+        tables = table_or_texts(table, sheet, request, unwanted)
     if flipped:
         note = "Samples were read from the columns, as asked."
         tables = [replace(t.noting(note), oriented=True, samples_in="columns") for t in tables]
@@ -57,7 +61,7 @@ def tables_in(part: Grid | Table, request: Request, context: Context) -> list[Ta
 
 def with_kind(table: Table, request: Request, fitted: Sequence[str] | None, source: str) -> Table:
     """Only a table of features may still need transposing."""
-    if table.images is not None and request.kind not in (None, table.kind):
+    if table.descriptor and request.kind not in (None, table.kind):
         raise InputError(f"the kind of {table.key} is {table.kind}, not {request.kind}")
     if table.kind == "neighbors" and table.oriented and table.column_names:
         return table

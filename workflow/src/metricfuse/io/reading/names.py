@@ -41,6 +41,9 @@ _ANNOTATION_HEADING = _any_case(
     r"basemean|log2?(fc|foldchange)|p(val(ue)?|adj)|[aq]value|fdr",
 )
 _REMARK_HEADING = _any_case(r"remarks?|comments?|notes?|description|(file)?path|url")
+_TEXT_HEADING = _any_case(
+    r"(full[ _]?)?texts?|captions?|sentences?|titles?|abstract|body|content|document|review|message"
+)
 
 _SAMPLE_NAME = _any_case(
     r"(TCGA|TARGET|GTEX)[-._]\w+[-._].+|(GSM|[SED]R[RSX]|SAM[NED]A?|ACH[-.])\d{5,}.*",
@@ -96,6 +99,10 @@ def heads_annotation(heading: str) -> bool:
 
 def heads_remarks(heading: str) -> bool:
     return bool(_REMARK_HEADING.fullmatch(heading))
+
+
+def heads_texts(heading: str) -> bool:
+    return bool(_TEXT_HEADING.fullmatch(heading))
 
 
 def heads_labels(heading: str) -> bool:

@@ -224,7 +224,8 @@ def _with_shared_ids(tables: list[Table]) -> list[Table]:
     """Rows that have several names take those which the other views use."""
     # A table that names images keeps its spelling, so the images go first.
     for number, table in sorted(enumerate(tables), key=lambda item: not item[1].images):
-        is_same = [t is table or bool(t.images and t.images == table.images) for t in tables]
+        own = table.images or table.texts
+        is_same = [t is table or bool(own and own == (t.images or t.texts)) for t in tables]
         others = [other for other, same in zip(tables, is_same, strict=True) if not same]
         if not table.aliases or not table.row_names or not others:
             continue

@@ -58,6 +58,7 @@ def read_views(
     categories: Collection[str] = (),
     match_ids: Matching = None,
     skip_unreadable: bool = False,
+    continues: Sequence[View] | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> list[View]:
     """The views in some files and folders, in order. One source can hold several.
@@ -71,7 +72,7 @@ def read_views(
     samples_in : one of "rows", "columns" or None for each source
         None decides from the names and headings of all the sources.
     descriptors : list of str, optional
-        The descriptors of image folders. Each gives a view.
+        The descriptors of images and texts. Each gives a view.
     against : a list of IDs or None for each source
         The fitted samples, for a source that compares new samples with them.
     names : a name or None for each source
@@ -80,6 +81,8 @@ def read_views(
         Their IDs tell which side holds the samples, and their column stays out of the views.
     features, categories : names
         For new samples: the fitted features, and those among them that hold categories.
+    continues : list of View, optional
+        For new images and texts: the fitted views, whose descriptors and words they take.
     """
     options = zip(
         sources,
@@ -95,7 +98,9 @@ def read_views(
         with files.reading(text):
             path, key = (Path(), None) if isinstance(source, InMemory) else files.parse_source(text)
             report = _paced(progress, text)
-            request = Request(path, key, kind, side, descriptors, is_query, skip_unreadable, report)
+            request = Request(
+                path, key, kind, side, descriptors, is_query, skip_unreadable, report, continues
+            )
             if isinstance(source, InMemory):
                 parts = in_memory.read_views(source.data, request)
             else:
@@ -106,7 +111,7 @@ def read_views(
                 tables += tables_in(part, request, context)
         stem = files.stem_and_key(source)[0]
         for table in tables:
-            has_key = len(tables) > 1 or key is not None or table.images
+            has_key = len(tables) > 1 or key is not None or table.descriptor
             own_key = (table.key or key) if has_key else None
             origin = f"{file}:{own_key}" if own_key else text
             with files.reading(origin):
@@ -242,8 +247,11 @@ def _view(found: _Found) -> View:
         samples_in=table.samples_in,
         notes=notes,
         images=table.images,
+        texts=table.texts,
+        medium="images" if table.images else "texts" if table.texts else None,
+        descriptor=table.descriptor,
+        codebook=table.codebook,
         is_query=found.is_query,
-        descriptor=table.key if table.images else None,
     )
 
 

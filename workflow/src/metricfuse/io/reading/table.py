@@ -12,7 +12,7 @@ import numpy as np
 
 from metricfuse._core.arrays import Matrix
 from metricfuse.data.ids import examples
-from metricfuse.data.view import Kind
+from metricfuse.data.view import Kind, View
 from metricfuse.io.reading.cells import as_text
 
 # The head ends at the first of these numbers of rows and of cells that it reaches both of.
@@ -121,6 +121,9 @@ class Table:
     samples_in: str | None = None  # where the file has them, if it could have either
     short_line: int | None = None
     images: list[Path] | None = None
+    texts: list[str] | None = None
+    descriptor: str | None = None  # these two are as those of a View
+    codebook: np.ndarray | None = None
     levels: dict[int, list[str]] = field(default_factory=dict)  # as those of a View
     aliases: dict[str, list[str]] = field(default_factory=dict)  # other names of the rows
     left_out: tuple[str, ...] = ()  # the headings of columns that the matrix lacks
@@ -186,3 +189,4 @@ class Request(NamedTuple):
     is_query: bool = False  # whether the views compare new samples with fitted ones
     skip_unreadable: bool = False
     progress: Callable[[float], None] = lambda _: None  # takes the share that is done
+    continues: Sequence[View] | None = None  # for new samples, the fitted views that it may hold

@@ -1,0 +1,103 @@
+"""Texts and images from their files to clusters and a page of results, without the extra."""
+
+import base64
+import io
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from PIL import Image
+
+import metricfuse
+from pretrained import COLOURS, coloured, coloured_folder, topic_texts
+
+TEXTS = topic_texts()
+
+
+def topics(result, sample="query"):
+    return set(TEXTS["label"][result.neighbors[sample][:5]])
+
+
+def test_a_line_of_text_finds_its_topic_and_stays_text(desk):
+    TEXTS.assign(text=TEXTS["text"] + " <script>alert(1)</script>").to_csv("notes.csv")
+    fitted = desk.run("fuse", "notes.csv", "--clusters", 3)
+    assert fitted.ari(TEXTS["label"]) == 1
+    assert fitted.err.count("metricfuse[models]") == 1
+    assert {(v["scaling"], v["metric"]) for v in fitted.views.values()} == {("tfidf", "cosine")}
+    Path("notes.csv").unlink()
+
+    found = desk.run("query", "out", "<b>a rocket to the moon</b>", out="found")
+    assert topics(found) == {"space"}
+    assert found.clusters["query"] == fitted.clusters["space0"]
+    assert TEXTS["text"][found.neighbors["query"][0]] in found.report
+    assert "&lt;b&gt;a rocket" in found.report
+    assert "<script" not in found.report
+    # Only runs of characters know these words.
+    assert topics(desk.run("query", "out", "referees", out="found")) == {"football"}
+    Path("new.txt").write_text("Sugar and butter,\nthen flour")
+    assert topics(desk.run("query", "out", "new.txt", out="found"), "new.txt") == {"cooking"}
+    assert "no such file" in desk.refused("query", "out", "nwe.csv", out="found")
+
+
+def test_named_columns_are_found_again_and_the_config_repeats_the_run(desk):
+    table = TEXTS.assign(title=TEXTS["text"].str[:22], stars=np.arange(len(TEXTS)) / 7)
+    table.to_csv("notes.csv")
+    names = list(desk.run("fuse", "notes.csv:title", "notes.csv:text:words").views)
+    entry = yaml.safe_load(Path("out/config.yaml").read_text())["fusions"]["fusion"]
+    files = [view["file"] for view in entry["views"]]
+    assert files == ["../notes.csv:title:words,characters", "../notes.csv:text:words"]
+    desk.monkeypatch.chdir("out")
+    again = metricfuse.fuse(**entry)
+    assert again.views["view"].tolist() == names
+    assert (
+        again.neighbors["neighbor"].tolist()
+        == pd.read_csv("neighbors.tsv", sep="\t")["neighbor"].tolist()
+    )
+
+    table.loc[["space3"]].rename({"space3": "new"}).to_csv("new.csv")
+    assert again.query(["new.csv", "new.csv"]).neighbors["neighbor"][0] == "space3"
+    placed = again.query("bake bread")
+    assert sum("the text" in note for note in placed.notes) == 3
+    assert placed.neighbors["neighbor"][0].startswith("cooking")
+
+
+def test_descriptors_that_no_input_takes_are_refused(desk):
+    TEXTS.assign(stars=np.arange(len(TEXTS)) / 7).to_csv("notes.csv")
+    assert "FILE:COLUMN" in desk.refused("fuse", "notes.csv", "--descriptors", "words")
+
+
+def test_an_image_and_its_caption_are_one_sample_and_the_page_shows_moved_images(desk):
+    colours = coloured_folder()
+    captions = "A square of " + colours + " paint, number " + np.arange(len(colours)).astype(str)
+    captions.rename("caption").rename_axis("file").to_csv("captions.csv")
+    desk.run("fuse", "photos", "captions.csv", "--descriptors", "pixels,words")
+    shutil.rmtree("photos")
+    coloured("new.png", "blue", 99)
+    found = desk.run("query", "out", "new.png", "some blue paint", "--top", 5, out="found")
+    assert list(found.neighbors) == ["new.png"]
+    pictures = re.findall(r'base64,([^"]+)', found.report)
+    means = [np.mean(Image.open(io.BytesIO(base64.b64decode(p))), axis=(0, 1)) for p in pictures]
+    np.testing.assert_allclose(means, [COLOURS["blue"]] * 6, atol=10)
+    assert set(colours[desk.run("query", "out", "red", out="found").neighbors["query"][:5]]) == {
+        "red"
+    }
+
+
+@pytest.mark.parametrize("descriptor", ["sift_bag", "sift_spm"])
+def test_visual_words_place_a_new_image(desk, descriptor):
+    random = np.random.default_rng(0)
+    Path("photos").mkdir()
+    for scene in range(4):
+        whole = Image.fromarray(random.integers(255, size=(25, 25), dtype=np.uint8)).resize(
+            (200, 200)
+        )
+        for shift in range(5):
+            name = f"photos/{scene}_{shift}.png" if shift < 4 else f"new{scene}.png"
+            whole.crop((3 * shift, 0, 3 * shift + 160, 160)).save(name)
+    desk.run("fuse", f"photos:{descriptor}")
+    found = desk.run("query", "out", "new2.png", out="found")
+    assert [sample[0] for sample in found.neighbors["new2.png"][:3]] == ["2"] * 3

@@ -1,0 +1,1 @@
+"""Pretrained models of images and texts: their files, networks and cached embeddings."""
