@@ -567,7 +567,8 @@ experiments:
     <<: &study
       description: >-
         Auto starts from the raw files, with no settings. The variant usual starts from the recipe
-        that is usual for each assay. All methods are clustered alike. Auto was developed on this
+        that is usual for each assay. The others switch off auto's denoising, its weights for each
+        sample, or all its weights. All methods are clustered alike. Auto was developed on this
         study.
       measures: [precision, nmi, ari, nmi_unaided, ari_unaided]
       clustering: fuse
@@ -700,8 +701,9 @@ groups:
   studies:
     title: Thirteen omics, microbiome and single-cell studies
     description: >-
-      Auto on the raw files, against its peers after the usual preparation of each assay, and with
-      its own parts switched off. The best single view is picked by the labels, for each measure.
+      Auto on the raw files, against its peers after each assay's usual preparation (the variant
+      usual), and without its denoising, its weights for each sample (one_weight) or any weights.
+      The best single view is picked by the labels, for each measure.
       Auto was developed on these studies, so its scores here are not an independent test.
     experiments:
       - nutrimouse

@@ -37,6 +37,14 @@ def test_of_two_wide_views_the_one_that_is_nearly_noise_gets_little(blobs):
     assert precision > fused([good], labels)[1] - 1
 
 
+def test_one_random_column_of_two_values_does_not_outweigh_a_perfect_view(blobs):
+    (good,), labels = blobs([100] * 3, n_views=1, width=200)
+    coins = np.random.default_rng(1).integers(2, size=(300, 1))
+    result, precision = fused([good, coins], labels)
+    assert result.views["weight"][0] > 0.7
+    assert precision > 99
+
+
 def test_weak_views_that_resemble_each_other_do_not_outvote_a_sharp_one(blobs):
     (sharp,), labels = blobs([5] * 60, n_views=1, noise=0.3, width=20)
     random = np.random.default_rng(0)

@@ -70,7 +70,8 @@ def score_bars(
         if not np.isnan(published).all():
             marks = axes.scatter(published, places, 22, "white", "D", edgecolors="black", zorder=3)
             marks.set_clip_on(False)
-        axes.set(title=MEASURE_TITLES[measure], xlim=(0, MAXIMA.get(measure, 100)))
+        title = MEASURE_TITLES[measure].replace(", ", ",\n")
+        axes.set(title=title, xlim=(0, MAXIMA.get(measure, 100)))
         axes.grid(visible=False, axis="y")
     panels[0].set_yticks(places, [run.title for run in runs])
     panels[0].set_ylim(len(runs) - 0.4, -0.6)
