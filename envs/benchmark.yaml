@@ -10,6 +10,7 @@ dependencies:
   - joblib >=1.4
   - jsonschema >=4.18
   - matplotlib-base >=3.9
+  - muon >=0.1.7
   - numba >=0.61
   - numpy >=2.0
   - openpyxl >=3.1
@@ -21,6 +22,7 @@ dependencies:
   - pyarrow >=17
   - py-opencv >=4.10 headless*
   - pynndescent >=0.5.13
+  - python-igraph >=0.11
   - pyyaml >=6
   - requests >=2.31
   - scikit-image >=0.24

@@ -29,16 +29,34 @@ rule benchmark_snf2:
         "../scripts/benchmark_snf2.py"
 
 
+rule benchmark_release:
+    output:
+        directory("results/benchmark/release"),
+    log:
+        "results/logs/benchmark/release.log",
+    localrule: True
+    conda:
+        "../../envs/metricfuse.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        root=str(ROOT),
+        revision=RELEASE,
+    script:
+        "../scripts/benchmark_release.py"
+
+
 rule benchmark_inputs:
     input:
-        lambda w: stored_files(MNIST) if w.data == "mnist" else [],
+        lambda w: INPUT_SOURCES.get(w.data, []),
     output:
         views=input_views("{data}", "{samples}"),
         labels=input_labels("{data}", "{samples}"),
     log:
         "results/logs/benchmark/inputs/{data}_{samples}.log",
     wildcard_constraints:
-        data="mnist|synthetic",
+        data="mnist|synthetic|ukbench",
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
@@ -50,6 +68,14 @@ rule benchmark_inputs:
         code=content_hash(files("metricfuse.workflow.benchmark") / "inputs.py"),
     script:
         "../scripts/benchmark_inputs.py"
+
+
+use rule benchmark_inputs as benchmark_many_views with:
+    output:
+        views=input_views("{data}", "{samples}", MANY_VIEWS),
+        labels=input_labels("{data}", "{samples}"),
+    wildcard_constraints:
+        data="many-views",
 
 
 rule benchmark_fit:
@@ -101,25 +127,15 @@ use rule benchmark_fit as benchmark_command with:
         command_files,
     output:
         f"{PARTS}/scaling/{{method}}_{{data}}_{{samples}}.json",
-        f"{PARTS}/scaling/{{method}}_{{data}}_{{samples}}.html",
     log:
         "results/logs/benchmark/scaling/{method}_{data}_{samples}.log",
     wildcard_constraints:
-        method="auto|crdp",
-        data="mnist|synthetic",
+        method=one_of(PROGRAMS),
+        data="[^_/]+",
     resources:
-        mem_mb=lambda w, attempt: attempt * (6000 + int(w.samples) // 100),
+        mem_mb=lambda w, attempt: attempt * (6000 + int(w.samples) // 200),
     params:
-        **measurement(
-            "scaling:command_rows",
-            lambda w: {
-                "data": w.data,
-                "method": w.method,
-                "views": input_views(w.data, w.samples),
-                "labels": input_labels(w.data, w.samples),
-                "report": f"{PARTS}/scaling/{w.method}_{w.data}_{w.samples}.html",
-            },
-        ),
+        **measurement("scaling:command_rows", command_arguments, command_code),
 
 
 use rule benchmark_fit as benchmark_search with:
@@ -136,7 +152,7 @@ use rule benchmark_fit as benchmark_search with:
     params:
         **measurement(
             "search_{library}:search_rows",
-            lambda w: {"views": dict(zip(MNIST.views, input_views("mnist", w.samples)))},
+            lambda w: {"views": dict(zip(IMAGE_VIEWS, input_views("mnist", w.samples)))},
         ),
 
 

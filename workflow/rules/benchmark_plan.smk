@@ -1,9 +1,11 @@
 # Which measurements the benchmark takes, and what each is given.
 import os
 
+from metricfuse.workflow.benchmark.release import has_release
 from metricfuse.workflow.benchmark.snf2_python import can_time_snf2
 
-SIZES = {key: sorted(set(sizes)) for key, sizes in config["benchmark"].items()}
+SIZES = {key: sorted(set(x)) for key, x in config["benchmark"].items() if key != "release"}
+RELEASE = config["benchmark"].get("release", "")
 PARTS = "results/benchmark/parts"
 INPUTS = "results/benchmark/inputs/{data}_{samples}"
 PEER_FITS = {"snfpy": "snfpy:fit", "snf2": "snf2:fit", "scipy": "plain_scipy:fit"}
@@ -14,7 +16,43 @@ FITS = {
 SEARCHES = ("ours", "hnsw", "pynndescent")
 CSV_READERS = ("metricfuse", "pandas", "pyarrow")
 CSV_SIZE = {"n_samples": 300, "n_features": 200_000}
-MNIST = plan.datasets["mnist_all"]
+MNIST, UKBENCH = plan.datasets["mnist_all"], plan.datasets["ukbench_lists"]
+IMAGE_VIEWS = ("pixels", "gradients")
+INPUT_SOURCES = {
+    "mnist": [MNIST.features_file("pixels"), MNIST.labels_file],
+    "ukbench": [*map(UKBENCH.view_file, UKBENCH.views), UKBENCH.labels_file],
+}
+TUMOURS = plan.datasets["breast-tcga"]
+MANY_VIEWS = 30
+COMMAND = "metricfuse.cli:main"
+PROGRAMS = {
+    "auto": COMMAND,
+    "crdp": COMMAND,
+    "release": COMMAND,
+    "recipe": "metricfuse.workflow.benchmark.recipe:main",
+    "wnn": "metricfuse.workflow.benchmark.recipe_wnn:main",
+}
+QUERY = "metricfuse.workflow.benchmark.queries:timed_query"
+# An earlier release may refuse more.
+MAX_FOR_RELEASE = 1_000_000
+MAX_FOR_BOTH_ENGINES = 10_000
+
+
+def commands():
+    """Each run from files to results, as its program, data and number of samples."""
+    mnist, synthetic = SIZES["mnist_samples"], SIZES["synthetic_samples"]
+    others = [("many-views", 300)] if synthetic else []
+    if mnist:
+        others += [("ukbench", UKBENCH.max_samples)]
+        others += [("breast-tcga", 220)] if plan.is_within_reach(TUMOURS) else []
+    cases = [*(("mnist", n) for n in mnist), *(("synthetic", n) for n in synthetic), *others]
+    runs = [("auto", *case) for case in cases]
+    runs += [(peer, "mnist", n) for n in mnist[-1:] for peer in ("crdp", "recipe", "wnn")]
+    if has_release(ROOT, RELEASE):
+        others += [("mnist", n) for n in mnist[-1:]]
+        others += [("synthetic", n) for n in synthetic if n <= MAX_FOR_RELEASE][-1:]
+        runs += [("release", *case) for case in others]
+    return sorted(runs, key=lambda run: run[1:])
 
 
 def benchmark_parts():
@@ -23,7 +61,7 @@ def benchmark_parts():
     mnist = SIZES["mnist_samples"]
     compared = [
         f"{name}_{plan.datasets[name].max_samples}" for name in ("handwritten", "leaves")
-    ] + [f"{MNIST.name}_{n}" for n in mnist[:1]]
+    ] + [f"{MNIST.name}_{n}" for n in mnist if n <= MAX_FOR_BOTH_ENGINES][-1:]
     parts = {
         "timings": [
             f"{method}_{n}"
@@ -31,12 +69,7 @@ def benchmark_parts():
             for method in [*(peers if n in SIZES["samples"] else []), *OUR_FITS]
         ],
         "machine": SIZES["samples"][-1:],
-        "scaling": [
-            f"{method}_{data}_{n}"
-            for data in ("mnist", "synthetic")
-            for method in ("auto", "crdp")
-            for n in SIZES[f"{data}_samples"]
-        ],
+        "scaling": [f"{method}_{data}_{n}" for method, data, n in commands()],
         "search": [f"{library}_{n}" for n in mnist[-1:] for library in SEARCHES],
         "engines": [
             f"{method}_{engine}_{data}"
@@ -53,9 +86,9 @@ def benchmark_parts():
     }
 
 
-def input_views(data, samples):
+def input_views(data, samples, count=2):
     folder = INPUTS.format(data=data, samples=samples)
-    return [f"{folder}/first.npy", f"{folder}/second.npy"]
+    return [f"{folder}/view{number + 1}.npy" for number in range(count)]
 
 
 def input_labels(data, samples):
@@ -66,14 +99,41 @@ def stored_files(dataset):
     return [*map(dataset.features_file, dataset.views), dataset.labels_file]
 
 
+def command_inputs(w):
+    """The views, and then the labels."""
+    if w.data == TUMOURS.name:
+        return [plan.source_file(name) for name in TUMOURS.reader.sources]
+    count = MANY_VIEWS if w.data == "many-views" else 2
+    return [*input_views(w.data, w.samples, count), input_labels(w.data, w.samples)]
+
+
 def command_files(w):
-    """The smallest size comes first, so that kernels are not compiled in a long measurement."""
-    smaller = [n for n in SIZES[f"{w.data}_samples"][:1] if n < int(w.samples)]
-    return [
-        *input_views(w.data, w.samples),
-        input_labels(w.data, w.samples),
-        *(f"{PARTS}/scaling/{w.method}_{w.data}_{n}.json" for n in smaller),
-    ]
+    return [*command_inputs(w), *(rules.benchmark_release.output if w.method == "release" else [])]
+
+
+def command_arguments(w):
+    *arguments, labels = command_inputs(w)
+    if PROGRAMS[w.method] == COMMAND:
+        arguments = ["fuse", *arguments, "--seed", str(config["seed"])]
+        arguments += ["--method", "crdp"] * (w.method == "crdp")
+        arguments += ["--clusters", "10"] * (w.data in ("mnist", "synthetic"))
+        arguments += ["--kind", "neighbors"] * (w.data == "ukbench")
+        arguments += ["--neighbors-only"] * (w.data == "ukbench" and w.method != "release")
+    return {
+        "data": w.data,
+        "method": w.method,
+        "program": PROGRAMS[w.method],
+        "arguments": arguments,
+        "labels": labels,
+        "out": f"{PARTS}/scaling/{w.method}_{w.data}_{w.samples}.out",
+        "source": str(rules.benchmark_release.output) if w.method == "release" else "",
+        "query": QUERY if (w.method, w.data) == ("auto", "synthetic") else "",
+    }
+
+
+def command_code(w):
+    """An edit to the library repeats no run of the release."""
+    return [] if w.method == "release" else [PROGRAMS[w.method]]
 
 
 def engine_arguments(w):

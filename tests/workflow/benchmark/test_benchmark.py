@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,16 +12,26 @@ from metricfuse.io import store
 from metricfuse.io.tables import read_table, write_table
 from metricfuse.report.benchmark import write_benchmark_report
 from metricfuse.workflow import fingerprint
-from metricfuse.workflow.benchmark import inputs, ours, plain_scipy, search_hnsw, search_ours
+from metricfuse.workflow.benchmark import (
+    inputs,
+    ours,
+    plain_scipy,
+    queries,
+    scaling,
+    search_hnsw,
+    search_ours,
+)
 from metricfuse.workflow.benchmark.distances import synthetic_views
 from metricfuse.workflow.benchmark.engines import engine_rows
+from metricfuse.workflow.benchmark.outcome import outcome
 from metricfuse.workflow.benchmark.process import warm_rows
 from metricfuse.workflow.benchmark.reading import reading_rows
 from metricfuse.workflow.benchmark.recall import Truth
+from metricfuse.workflow.benchmark.release import extract_release, has_release
 from metricfuse.workflow.benchmark.scaling import STAGES, command_rows
 from metricfuse.workflow.benchmark.snf2_python import snf2_python
 from metricfuse.workflow.benchmark.tables import write_benchmark_table
-from running import ROOT, metricfuse_run, planned_jobs
+from running import ROOT, metricfuse_run
 
 SETUP = {"threads": 2, "machine": "a machine", "process_seconds": 9.0}
 
@@ -80,17 +91,41 @@ def test_each_synthetic_view_is_useful_and_imperfect(tmp_path):
         assert 0.5 < np.mean(classes[nearest] == classes[:300]) < 0.9
 
 
-def test_stored_features_are_cut_and_joined_by_id(tmp_path):
-    sources = [tmp_path / "a.npz", tmp_path / "b.npz"]
-    store.save(sources[0], list("xyz"), features=np.array([[1], [2], [3]]))
-    store.save(sources[1], list("zyx"), features=np.array([[30], [20], [10]]))
+def test_images_give_their_pixels_and_gradients(tmp_path):
+    ramps = np.arange(1, 4)[:, None] * np.tile([0, 1, 2], 3)
+    store.save(tmp_path / "a.npz", list("xyz"), features=ramps)
     write_table(tmp_path / "all.tsv", ("id", "label"), zip("yxz", "YXZ", strict=True))
+    sources = tmp_path / "a.npz", tmp_path / "all.tsv"
     outputs = [tmp_path / "a.npy", tmp_path / "b.npy"], tmp_path / "labels.tsv"
-    inputs.write_first(2, sources, tmp_path / "all.tsv", *outputs)
-    assert [np.load(path).ravel().tolist() for path in outputs[0]] == [[1, 2], [10, 20]]
+    inputs.write_images(2, *sources, *outputs)
+    assert np.load(outputs[0][0]).tolist() == ramps[:2].tolist()
+    assert np.load(outputs[0][1]).tolist() == [[1] * 9, [2] * 9]
     assert [row["label"] for row in read_table(outputs[1])] == ["X", "Y"]
     with pytest.raises(InputError, match="holds 3 samples, not 4"):
-        inputs.write_first(4, sources, tmp_path / "all.tsv", *outputs)
+        inputs.write_images(4, *sources, *outputs)
+
+
+def test_written_tables_are_scored_by_id(tmp_path):
+    write_table(tmp_path / "labels.tsv", ("id", "label"), zip("abcd", "XXYY", strict=True))
+    lists = [("d", 1, "c"), ("d", 2, "a"), ("c", 1, "a"), ("b", 1, "a"), ("a", 1, "b")]
+    write_table(tmp_path / "neighbors.tsv", ("id", "rank", "neighbor"), lists)
+    write_table(tmp_path / "clusters.tsv", ("id", "cluster"), zip("cadb", "1212", strict=True))
+    found = outcome(tmp_path, str(tmp_path / "labels.tsv"))
+    assert (found["precision"], found["accuracy"], found["clusters"]) == (75, 100, 2)
+
+
+def test_a_release_is_run_from_its_own_source(tmp_path):
+    package = tmp_path / "checkout/workflow/src/metricfuse"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text("def main(_): raise SystemExit(7)")
+    git = ["git", "-C", tmp_path / "checkout", "-c", "user.name=a", "-c", "user.email=a@b"]
+    for command in ("init", "add .", "commit -m first"):
+        subprocess.run([*git, *command.split()], check=True, capture_output=True)
+    assert [has_release(git[2], name) for name in ("HEAD", "other", "")] == [True, False, False]
+    extract_release(git[2], "HEAD", tmp_path / "source")
+    run = "metricfuse:main", [], "", str(tmp_path / "out"), 0, str(tmp_path / "source")
+    with pytest.raises(InputError, match="status 7"):
+        next(command_rows("any", "release", *run))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's account of memory")
@@ -162,15 +197,20 @@ def test_our_search_meets_the_fastest_hnsw_of_equal_recall(tmp_path, recall, rat
     assert [row["match"] for row in table if row["match"]] == [match]
 
 
-def test_the_larger_measurements_reach_their_tables_and_the_report(tmp_path):
+def test_the_larger_measurements_reach_their_tables_and_the_report(tmp_path, monkeypatch):
+    monkeypatch.setattr(scaling, "_MAX_RUNS", 1)
+    monkeypatch.setattr(queries, "_NEW_SAMPLES", 10)
     views, labels = synthetic_files(tmp_path, 150)
-    (run,) = command_rows("synthetic", "crdp", views, labels, str(tmp_path / "run.html"), 0)
-    larger = {"samples": 1500, "process_seconds": 108.0, "peak_mb": 3 * run["peak_mb"]}
-    first, second = tabulated(tmp_path, "scaling", [run, run | larger])
-    assert "Fusion" in (tmp_path / "run.html").read_text()
-    assert (first["samples"], first["engine"], second["time_growth"]) == ("150", "exact", "12")
-    assert all(first[stage] for stage in STAGES if stage != "searching")
-    assert float(first["precision_at_10"]) > 12
+    common, package = (labels, str(tmp_path / "out"), 0), "metricfuse.workflow.benchmark"
+    command, query = ["fuse", *views, "--clusters", "10"], f"{package}.queries:timed_query"
+    (run,) = command_rows("synthetic", "auto", "metricfuse.cli:main", command, *common, query=query)
+    (recipe,) = command_rows("synthetic", "recipe", f"{package}.recipe:main", views, *common)
+    larger = {"samples": 1500, "seconds": 12 * run["seconds"], "peak_mb": 3 * run["peak_mb"]}
+    first, second, peer = tabulated(tmp_path, "scaling", [run, run | larger, recipe])
+    assert (first["samples"], first["clusters"], second["time_growth"]) == ("150", "10", "12")
+    assert all(first[column] for column in (*STAGES, "query_percent", "model_mb"))
+    assert float(peer["time_over_auto"]) == pytest.approx(recipe["seconds"] / run["seconds"], 0.01)
+    assert min(run["precision"], recipe["precision"]) > 12
 
     searches = [module.search_rows({"a": views[0]}, 0) for module in (search_ours, search_hnsw)]
     table = tabulated(tmp_path, "search", [row for rows in searches for row in rows])
@@ -208,15 +248,6 @@ def test_the_workflow_times_each_method(tmp_path, monkeypatch):
     assert list(rows) == ["snfpy", "scipy", "crdp", "snf", "crdp_sparse"]
     ratio = float(rows["snfpy"]["seconds"]) / float(rows["crdp"]["seconds"])
     assert float(rows["crdp"]["speedup"]) == pytest.approx(ratio, rel=0.01)
-
-
-def test_a_stale_smallest_size_does_not_hide_the_larger_ones(tmp_path):
-    parts = [f"results/benchmark/parts/scaling/auto_synthetic_{n}.json" for n in (100, 200)]
-    (tmp_path / parts[0]).parent.mkdir(parents=True)
-    (tmp_path / parts[0]).touch()
-    sizes = "benchmark={synthetic_samples: [100, 200]}"
-    jobs = planned_jobs(tmp_path, parts[1], "--forcerun", parts[0], "--config", sizes)
-    assert [rule for rule, _ in jobs].count("benchmark_command") == 2
 
 
 def test_an_edit_to_an_engine_repeats_no_measurement_of_a_peer(monkeypatch):

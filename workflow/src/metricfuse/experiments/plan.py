@@ -40,7 +40,7 @@ class Plan:
         for name, entry in config["groups"].items():
             with naming(f"config.groups.{name}"):
                 group = planned_group(name, entry, self.experiments)
-            within_reach = [e for e in group.experiments if self._is_within_reach(e.dataset)]
+            within_reach = [e for e in group.experiments if self.is_within_reach(e.dataset)]
             self.groups[name] = replace(group, experiments=within_reach or group.experiments)
         targets = [*self.experiments, *self.groups, *config["fusions"]]
         if repeated := [name for name in targets if targets.count(name) > 1]:
@@ -86,7 +86,7 @@ class Plan:
         mirrored = [f for f in files if self.mirror and (self.mirror / f["file"]).is_file()]
         return f"results/sources/{(mirrored or files)[0]['file']}"
 
-    def _is_within_reach(self, dataset: Dataset) -> bool:
+    def is_within_reach(self, dataset: Dataset) -> bool:
         """A source with no URL can only come from a mirror, or be put in place by hand."""
         folders = [Path("resources/downloads"), *filter(None, [self.mirror])]
         return all(

@@ -22,6 +22,9 @@ _NAMES = {
     "crdp": "CrDP",
     "snf": "SNF",
     "crdp_sparse": "CrDP, sparse",
+    "wnn": "WNN",
+    "ukbench": "UKBench",
+    "many-views": "30 views",
     "mnist": "MNIST",
     "mnist_all": "MNIST",
 }

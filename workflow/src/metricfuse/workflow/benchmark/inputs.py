@@ -1,5 +1,7 @@
-"""Write the files that the larger measurements read: two views as .npy, and labels."""
+"""Write the files that the larger measurements read: views as .npy, and labels."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -21,18 +23,29 @@ _BENDS = np.array([1, 0.7, 0.27])
 _NOISE = 0.3
 
 
-def write_first(
-    n_samples: int, sources: Sequence[str], label_source: str, views: Sequence[str], labels: str
+def write_images(
+    n_samples: int, source: str, label_source: str, views: Sequence[str], labels: str
 ) -> None:
-    """The first samples of a data set's stored features."""
-    ids = store.load(sources[0], "ids").ids[:n_samples]
-    if len(ids) < n_samples:
-        raise InputError(f"{sources[0]} holds {len(ids):,} samples, not {n_samples:,}")
+    """The first of some square images, as their pixels and the magnitude of their gradient."""
+    stored = store.load(source, "features")
+    if len(stored.ids) < n_samples:
+        raise InputError(f"{source} holds {len(stored.ids):,} samples, not {n_samples:,}")
+    pixels = stored["features"][:n_samples].astype(np.float32)
+    images = pixels.reshape(n_samples, math.isqrt(pixels.shape[1]), -1)
+    gradients = np.hypot(*np.gradient(images, axis=(1, 2)))
+    for path, features in zip(views, (pixels, gradients), strict=True):
+        _write_array(path, pixels.shape, [features])
+    _write_labels(labels, read_labels(label_source, stored.ids[:n_samples]))
+
+
+def write_lists(
+    sources: Sequence[str], label_source: str, views: Sequence[str], labels: str
+) -> None:
+    """A data set's stored lists of neighbours, which all hold its samples in one order."""
     for source, path in zip(sources, views, strict=True):
         stored = store.load(source)
-        features = stored["features"][store.positions_of(ids, stored.ids, source)]
-        _write_array(path, features.shape, [features])
-    _write_labels(labels, read_labels(label_source, ids))
+        _write_array(path, stored["neighbors"].shape, [stored["neighbors"]], "<i4")
+    _write_labels(labels, read_labels(label_source, stored.ids))
 
 
 def write_synthetic(n_samples: int, seed: int, views: Sequence[str], labels: str) -> None:
@@ -40,6 +53,12 @@ def write_synthetic(n_samples: int, seed: int, views: Sequence[str], labels: str
     for view, path in enumerate(views):
         _write_array(path, (n_samples, _FEATURES), _sheets(n_samples, seed, view))
     _write_labels(labels, (c for classes, _ in _hidden(n_samples, seed) for c in classes.tolist()))
+
+
+def new_synthetic(n_fitted: int, count: int, seed: int) -> list[np.ndarray]:
+    """Both views of samples that follow those of a set."""
+    chunks = (_sheets(n_fitted + count, seed, view) for view in range(2))
+    return [np.vstack(deque(own, count // _CHUNK + 2))[-count:] for own in chunks]
 
 
 def _hidden(n_samples: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -67,11 +86,13 @@ def _sheets(n_samples: int, seed: int, view: int) -> Iterator[np.ndarray]:
         yield points
 
 
-def _write_array(path: str | Path, shape: tuple[int, int], chunks: Iterable[np.ndarray]) -> None:
+def _write_array(
+    path: str | Path, shape: tuple[int, int], chunks: Iterable[np.ndarray], dtype: str = "<f4"
+) -> None:
     with replacing(path) as temporary, temporary.open("wb") as file:
-        write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        write_array_header_1_0(file, {"descr": dtype, "fortran_order": False, "shape": shape})
         for chunk in chunks:
-            file.write(chunk.astype("<f4").tobytes())
+            file.write(chunk.astype(dtype).tobytes())
 
 
 def _write_labels(path: str | Path, labels: Iterable[object]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from metricfuse.workflow.benchmark.process import Row
 from metricfuse.workflow.benchmark.recall import Truth
+from metricfuse.workflow.benchmark.recipe import components
 
 # M and efConstruction; the last is faiss's default.
 _BUILDS = ((8, 40), (16, 20), (16, 40), (32, 40))
@@ -19,7 +20,7 @@ _TIMED_QUERIES = 3000
 
 def search_rows(views: Mapping[str, str], seed: int) -> Iterator[Row]:
     for name, path in views.items():
-        features = np.load(path)
+        features = components(np.load(path))
         n, truth = len(features), Truth(features, seed)
         queries = features[truth.order[:_TIMED_QUERIES]]
         for links, ef_construction in _BUILDS:

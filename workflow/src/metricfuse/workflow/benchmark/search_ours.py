@@ -9,13 +9,14 @@ from metricfuse.data.view import View
 from metricfuse.neighbors.search import search
 from metricfuse.workflow.benchmark.process import Row, compile_clock
 from metricfuse.workflow.benchmark.recall import Truth
+from metricfuse.workflow.benchmark.recipe import components
 
 _WARM_UP_SAMPLES = 300
 
 
 def search_rows(views: Mapping[str, str], seed: int) -> Iterator[Row]:
     for name, path in views.items():
-        features = np.load(path)
+        features = components(np.load(path))
         truth = Truth(features, seed)
         search(View(features[:_WARM_UP_SAMPLES], metric="euclidean"), truth.depth)
         with compile_clock() as row:

@@ -9,6 +9,7 @@ import numpy as np
 from metricfuse._core.errors import InputError
 from metricfuse.workflow.benchmark.process import Row
 from metricfuse.workflow.benchmark.recall import Truth
+from metricfuse.workflow.benchmark.recipe import components
 
 _WARM_UP_SAMPLES = 500
 
@@ -19,7 +20,7 @@ def search_rows(views: Mapping[str, str], seed: int) -> Iterator[Row]:
     from pynndescent import NNDescent
 
     for name, path in views.items():
-        features = np.load(path)
+        features = components(np.load(path))
         truth = Truth(features, seed)
         settings = {"n_neighbors": truth.depth + 1, "random_state": seed}
         _ = NNDescent(features[:_WARM_UP_SAMPLES], **settings).neighbor_graph

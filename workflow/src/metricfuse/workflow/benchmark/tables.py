@@ -11,9 +11,10 @@ from typing import Any
 
 from metricfuse.io.tables import write_table
 from metricfuse.workflow.benchmark.process import Row
+from metricfuse.workflow.benchmark.scaling import STAGES
 
 _SETUP = ("threads", "machine")
-_SCORES = ("accuracy", "nmi", "precision_at_10", "best_view_accuracy", "best_view_precision")
+_SCORES = ("precision", "nmi", "accuracy")
 _TWO_DECIMALS = (*_SCORES, "recall", "precision_at_20", "precision_gap", "nmi_gap")
 
 
@@ -38,11 +39,13 @@ def _timing(row: Row, rows: list[Row]) -> Row:
 
 def _scaling(row: Row, rows: list[Row]) -> Row:
     smallest = min(_alike(row, rows, "data", "method"), key=lambda other: other["samples"])
+    ours = next((x for x in _alike(row, rows, "data", "samples") if x["method"] == "auto"), {})
     return {
-        "seconds": row["process_seconds"],
-        "fusing_over_searching": _ratio(row.get("fusing"), row.get("searching")),
-        "time_growth": row["process_seconds"] / smallest["process_seconds"],
+        "time_over_auto": _ratio(row["seconds"], ours.get("seconds")),
+        "cpu_over_auto": _ratio(row["cpu_seconds"], ours.get("cpu_seconds")),
+        "time_growth": row["seconds"] / smallest["seconds"],
         "memory_growth": row["peak_mb"] / smallest["peak_mb"],
+        "query_percent": _ratio(100 * row.get("query_seconds", 0), row["seconds"]),
     }
 
 
@@ -103,9 +106,10 @@ _TABLES: dict[str, tuple[Callable[[Row, list[Row]], Row], str]] = {
     ),
     "scaling": (
         _scaling,
-        "data method samples engine seconds peak_mb time_growth memory_growth "
-        "reading searching fusing clustering checking writing fusing_over_searching "
-        f"recall {' '.join(_SCORES)} threads machine",
+        "data samples method runs seconds time_over_auto cpu_seconds cpu_over_auto peak_mb "
+        f"{' '.join(_SCORES)} clusters time_growth memory_growth {' '.join(STAGES)} "
+        "compile_seconds input_mb model_mb load_seconds first_query_seconds query_seconds "
+        "query_percent threads machine",
     ),
     "search": (
         _search,
