@@ -17,6 +17,7 @@ from metricfuse.api.inputs import as_source, given_ids, named_inputs
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.io.folder import FUSE_FILES, QUERY_FILES, staged
 from metricfuse.io.model import Model
+from metricfuse.io.neighbor_table import NEIGHBOR_COLUMNS
 from metricfuse.model import tables
 from metricfuse.model.job import checked_matching, for_each
 from metricfuse.model.placement import Placement
@@ -58,7 +59,7 @@ class _Samples:
         order = tables.id_order(self._ids)
         rows, ranks, others, scores = tables.neighbor_columns(self._graph, order, self._top)
         columns = self._index(self._ids)[rows], ranks, self._index(self._model.ids)[others], scores
-        return pd.DataFrame(dict(zip(tables.NEIGHBOR_COLUMNS, columns, strict=True)))
+        return pd.DataFrame(dict(zip(NEIGHBOR_COLUMNS, columns, strict=True)))
 
     def _index(self, ids: Sequence[str]) -> Any:
         import pandas as pd

@@ -12,6 +12,7 @@ import numpy as np
 from metricfuse._core.errors import InputError
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_DIGITS = re.compile("[0-9]+")
 _ADDED_BY_R = re.compile(r"^x(?=\d)")
 _ADDED_BY_FLOAT = re.compile(r"(?<=\d)\.0$")
 _WORDS = re.compile(r"\d+|[^\W\d_]+")
@@ -34,9 +35,11 @@ def checked_ids(ids: Iterable[str]) -> list[str]:
         place = tidied.index("")
         where = f"the sample after {shown(tidied[place - 1])}" if place else "the first sample"
         raise InputError(f"{where} has no ID")
-    if odd := [sample for sample in tidied if _CONTROL.search(sample)]:
-        raise InputError(f"the ID {shown(odd[0])} holds a tab, line break or control character")
-    if repeated := [sample for sample, count in Counter(tidied).items() if count > 1]:
+    if _CONTROL.search("".join(tidied)):
+        odd = next(filter(_CONTROL.search, tidied))
+        raise InputError(f"the ID {shown(odd)} holds a tab, line break or control character")
+    if len(set(tidied)) < len(tidied):
+        repeated = [sample for sample, count in Counter(tidied).items() if count > 1]
         raise InputError(f"each sample needs its own ID, but these repeat: {examples(repeated)}")
     return tidied
 
@@ -49,12 +52,14 @@ def numbered(count: int) -> list[str]:
 def hash_order(ids: Sequence[str], seed: int = 0) -> np.ndarray:
     """The positions that sort `ids` by a seeded hash, an order that says nothing about them."""
     digests = [hashlib.sha256(f"{seed}:{sample}".encode()).digest() for sample in ids]
-    return np.array(sorted(range(len(ids)), key=digests.__getitem__), dtype=np.intp)
+    return np.argsort(np.frombuffer(b"".join(digests), "S32"), kind="stable")
 
 
-def counting_key(sample: str) -> tuple[str, str]:
+def counting_key(sample: str) -> str:
     """Sorts IDs as people count: s2 comes before s10."""
-    return re.sub("[0-9]+", lambda digits: digits[0].zfill(30), sample), sample
+    if sample.isascii() and sample.isdigit():
+        return f"{sample.zfill(30)}\0{sample}"
+    return _DIGITS.sub(lambda digits: digits[0].zfill(30), sample) + "\0" + sample
 
 
 def loose(sample: str) -> str:
@@ -83,6 +88,8 @@ def file_name_forms(ids: Sequence[str]) -> list[list[str]]:
 
 def near_misses(first: Collection[str], second: Collection[str]) -> list[tuple[str, str]]:
     """Pairs of IDs, each on one side only, that differ just in how they are spelt."""
+    if first == second:
+        return []
     only_first, only_second = set(first) - set(second), set(second) - set(first)
     if not only_first or not only_second:
         return []

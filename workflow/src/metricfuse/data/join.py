@@ -33,15 +33,17 @@ def join_views(views: Sequence[View], *, seed: int | None = 0, linked: bool = Tr
     if linked:
         _refuse_disjoint(views)
 
-    ids = list(dict.fromkeys(sample for view in views for sample in view.ids))
+    is_aligned = all(view.ids == views[0].ids for view in views)
+    ids = views[0].ids if is_aligned else list(dict.fromkeys(s for v in views for s in v.ids))
     limits.check_shape(len(ids))
-    if seed is not None:
-        ids = [ids[place] for place in hash_order(ids, seed)]
-    places = {sample: place for place, sample in enumerate(ids)}
+    order = np.arange(len(ids)) if seed is None else hash_order(ids, seed)
+    ids = [ids[place] for place in order.tolist()]
+    places = {} if is_aligned else {sample: place for place, sample in enumerate(ids)}
     joined = []
     for table, view in enumerate(views):
-        rows = np.array([places[sample] for sample in view.ids], np.intp)
-        joined.append(replace(view, rows=rows, table=table).among(np.argsort(rows)))
+        rows = np.argsort(order) if is_aligned else np.array([places[s] for s in view.ids], np.intp)
+        moved = replace(view, rows=rows, table=table).among(np.argsort(rows))
+        joined.append(replace(moved, ids=ids) if is_aligned else moved)
     notes += tuple(
         f"{len(ids) - view.n_samples:,} of the {len(ids):,} samples lack the view {view.name}."
         for view in views
@@ -136,7 +138,8 @@ def empty_rows(view: View) -> np.ndarray:
 
 def _refuse_disjoint(views: list[View]) -> None:
     """Every view must be tied to the first by shared samples, if only through other views."""
-    reached, waiting = set(views[0].ids), views[1:]
+    waiting = [view for view in views if view.ids != views[0].ids]
+    reached = set(views[0].ids if waiting else ())
     while tied := [view for view in waiting if not reached.isdisjoint(view.ids)]:
         reached.update(*(view.ids for view in tied))
         waiting = [view for view in waiting if view not in tied]

@@ -2,23 +2,22 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.ids import counting_key
 from metricfuse.io.model import Model, save_model
+from metricfuse.io.neighbor_table import write_neighbor_table
 from metricfuse.io.tables import write_table
 from metricfuse.model.diagnostics import Diagnostics
 from metricfuse.neighbors.agreement import agreement
 
 UNRELATED = "agrees with no other view"
-NEIGHBOR_COLUMNS = ("id", "rank", "neighbor", "score")
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!\d*\.?\d*$))")
-_ROWS_PER_BLOCK = 10_000
 
 
 def write_results(folder: Path, model: Model, diagnostics: Diagnostics) -> None:
@@ -42,15 +41,8 @@ def neighbor_columns(graph: NeighborGraph, rows: np.ndarray, top: int) -> tuple[
 def write_neighbors(
     path: str | Path, ids: Sequence[str], graph: NeighborGraph, others: Sequence[str], top: int
 ) -> None:
-    order = id_order(ids)
-
-    def lines() -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(order), _ROWS_PER_BLOCK):
-            columns = neighbor_columns(graph, order[start : start + _ROWS_PER_BLOCK], top)
-            for row, rank, other, score in zip(*(c.tolist() for c in columns), strict=True):
-                yield ids[row], rank, others[other], f"{score:.6g}"
-
-    write_table(path, NEIGHBOR_COLUMNS, lines())
+    columns_of = partial(neighbor_columns, graph, top=top)
+    write_neighbor_table(path, ids, others, id_order(ids), columns_of)
 
 
 def write_clusters(path: str | Path, ids: Sequence[str], clusters: np.ndarray) -> None:
@@ -108,7 +100,8 @@ def _rounded(value: float | None) -> str:
 
 
 def id_order(ids: Sequence[str]) -> np.ndarray:
-    return np.array(sorted(range(len(ids)), key=lambda position: counting_key(ids[position])))
+    keys = list(map(counting_key, ids))
+    return np.array(sorted(range(len(ids)), key=keys.__getitem__))
 
 
 def warn_of_formulas(names: Sequence[str]) -> None:
