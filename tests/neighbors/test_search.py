@@ -126,3 +126,15 @@ def test_a_local_order_brings_neighbours_together():
     places = np.argsort(order)
     assert sorted(order) == list(range(2000))
     assert np.median(np.abs(places[lists] - places[:, None])) < 40
+
+
+def test_new_samples_find_their_nearest_by_the_stored_index(indexed):
+    new, fitted = (View(x, metric="euclidean") for x in np.split(sheet(), [200]))
+    arrays = search(fitted, 30).index.arrays()
+    found = views.search_new(new, fitted, 30, index.Index.from_arrays(arrays, fitted))
+    distances = cdist(new.matrix, fitted.matrix)
+    assert true_recall(found.positions, np.hstack([distances, np.zeros((200, 1))])) > 0.96
+    expected = np.take_along_axis(distances, found.positions[:, :5], axis=1).mean(axis=1)
+    np.testing.assert_allclose(found.scales(5), expected, rtol=1e-4)
+    with pytest.raises(ValueError, match="does not fit"):
+        index.Index.from_arrays(arrays | {"cells": arrays["cells"] + 1}, fitted)

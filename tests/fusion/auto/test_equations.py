@@ -137,3 +137,11 @@ def test_a_hub_links_only_its_longest_visitors(monkeypatch):
     shares[:, 0] = np.arange(1, 9)
     lists, _ = walks.largest_overlaps(sparse.csr_array(shares))
     assert lists[0, :4].tolist() == [7, 6, 5, -1]
+
+
+def test_steps_are_the_same_from_a_graph_in_parts(monkeypatch):
+    evidence = sparse.random_array((300, 300), density=0.1, rng=0, dtype=np.float32).toarray()
+    np.fill_diagonal(evidence, 0)
+    monkeypatch.setattr(walks, "_ROWS_PER_PART", 80)
+    steps = walks.transitions(sparse.csr_array(evidence), 23)
+    np.testing.assert_allclose(steps.toarray(), steps_of(evidence, 23), rtol=1e-5)

@@ -21,8 +21,10 @@ import numpy as np
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 from metricfuse._core.cache_folders import cache_roots
+from metricfuse._core.messages import announce_compiling
 from metricfuse._core.source_hash import source_hash
 
 _SETTINGS: Any = numba.config  # Filled from the environment, unseen by a type checker.
@@ -36,6 +38,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """
     if function is None:
         return partial(kernel, **options)
+    options["no_cfunc_wrapper"] = True  # No kernel is passed as a pointer.
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # The source does not tell what a closure holds.
     if not function.__closure__:
@@ -59,7 +62,8 @@ class _KernelCache(NullCache):
         self._this_version = f"{self._any_version}{source_hash(function.__module__)}."
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Loading needs only Numba's runtime. Its whole compiler takes longer than a small fusion.
+        rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
         for folder in self._folders():
             try:
@@ -68,6 +72,7 @@ class _KernelCache(NullCache):
                 continue
             if stored_signature == signature:
                 return CompileResult._rebuild(context, *code)
+        announce_compiling()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -6,7 +6,7 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.memory import require_memory
 
 MAX_FILE_BYTES = 16 * 10**9
-MAX_SAMPLES = 2_000_000
+MAX_SAMPLES = 4_000_000
 MAX_FEATURES = 2_000_000
 
 # As read, in ID order, and scaled.

@@ -5,6 +5,9 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from weakref import WeakSet
+
+_SECONDS_BETWEEN_NOTICES = 5
 
 
 class Progress:
@@ -12,9 +15,26 @@ class Progress:
 
     def __init__(self) -> None:
         self._started = time.monotonic()
+        self._last_compiled: float | None = None
+        _listening.add(self)
 
     def __call__(self, step: str) -> None:
         tell(f"[{time.monotonic() - self._started:5.1f} s] {step}")
+
+    def compiling(self) -> None:
+        now, last = time.monotonic(), self._last_compiled
+        if last is None or now - last > _SECONDS_BETWEEN_NOTICES:
+            self._last_compiled = now
+            self("Still compiling" if last else "Compiling for this machine; later runs skip this")
+
+
+_listening: WeakSet[Progress] = WeakSet()
+
+
+def announce_compiling() -> None:
+    """Only a run that shows its progress tells of this."""
+    for progress in list(_listening):
+        progress.compiling()
 
 
 def tell(message: str) -> None:

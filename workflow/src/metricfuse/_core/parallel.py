@@ -5,13 +5,16 @@ any result.
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import AbstractContextManager
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,11 +37,22 @@ def _pool(n_threads: int, process_id: int) -> ThreadPoolExecutor:
 
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply `work` to each item on all threads, and return the results in order."""
-    n_threads = thread_count()
+    n_threads, items = thread_count(), list(items)
     # A worker that waited for its own pool would wait forever.
-    if n_threads == 1 or threading.current_thread().name.startswith(_THREAD_NAME):
+    if min(n_threads, len(items)) <= 1 or threading.current_thread().name.startswith(_THREAD_NAME):
         return [work(item) for item in items]
     return list(_pool(n_threads, os.getpid()).map(work, items))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS rounds differently on several threads."""
+    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+
+
+@lru_cache(1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def blocks(length: int, size: int) -> list[slice]:

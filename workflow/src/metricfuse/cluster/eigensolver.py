@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 from scipy.sparse.linalg import eigsh
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core.memory import require_memory
-from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse._core.simd import LANES
 from metricfuse.neighbors.products import empty_block
 
@@ -37,7 +36,7 @@ _MAX_GAIN = 200
 
 def inner_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """first.T @ second, summed in float64 and alike on any number of threads."""
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         parts = thread_map(lambda rows: first[rows].T @ second[rows], _rows_of(first))
     return np.array(parts, np.float64).sum(axis=0)
 
@@ -83,7 +82,7 @@ def _direct(operator: Operator, n: int, count: int) -> tuple[np.ndarray, np.ndar
     identity[:] = np.eye(*identity.shape, dtype=np.float32)
     matrix = operator(identity)[:, :n].astype(np.float64)
     # LAPACK's solver for a subset fails on the repeated eigenvalues of identical samples.
-    with threadpool_limits(1):  # Rounding varies with the number of threads.
+    with one_blas_thread():
         values, vectors = np.linalg.eigh(matrix)
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
 
@@ -92,7 +91,7 @@ def _rotate(vectors: np.ndarray, images: np.ndarray) -> tuple[np.ndarray, np.nda
     """Turn both in place into the best estimates within their span. Returns values and errors."""
     gram = inner_products(vectors, vectors)
     gram += 1e-7 * np.diag(gram.diagonal())
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         values, rotation = linalg.eigh(inner_products(vectors, images), gram)
         values, rotation = values[::-1], np.ascontiguousarray(rotation[:, ::-1], np.float32)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core.arrays import Matrix
 from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import one_blas_thread
 from metricfuse.cluster.eigensolver import leading_pairs
 from metricfuse.neighbors.products import product
 
@@ -30,7 +30,7 @@ def spectral_embedding(affinity: Matrix, n_components: int, seed: int = 0) -> np
     def times(block: np.ndarray) -> np.ndarray:
         return product(lazy, block) if sparse.issparse(lazy) else lazy @ block
 
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         vectors = leading_pairs(times, n, n_components, seed, precise=True)[1]
     vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(n_components)])
     vectors[degrees == 0] = 0

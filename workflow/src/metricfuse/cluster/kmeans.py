@@ -5,11 +5,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core.arrays import as_matrix, dense, refuse_non_finite
 from metricfuse._core.errors import InputError
-from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse._core.parameters import require_integer
 from metricfuse.cluster.kmeans_kernels import assign, move
 from metricfuse.distances.pairwise import pairwise_distances
@@ -40,7 +39,7 @@ def kmeans_rounds(embedding: Any, n_clusters: int, rounds: int, seed: int) -> np
                 break
         return labels[explained.argmax()]
 
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         return np.array(thread_map(best_run, np.random.SeedSequence(seed).spawn(rounds)))
 
 

@@ -18,7 +18,7 @@ _BISECTIONS = 5
 # The weight of modularity beside persistence. Without it, two halves would nearly always win.
 _MODULARITY_POWER = 0.2
 # A larger graph is first cut into fragments, at a resolution above any that is searched.
-_MAX_UNCOARSENED = 10_000
+_MAX_UNCOARSENED = 3000
 _FRAGMENTS = 256
 _MIN_CLUSTER = 5
 _STRAYS = 0.05

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.parallel import thread_map
@@ -23,7 +22,7 @@ _MAX_STRAY_GROUPS = 3
 _NEAR_TIE = 0.03
 RESAMPLES = 3
 _RESAMPLED_SHARE = 0.8
-_MANY_SAMPLES = 50_000
+_MAX_RESAMPLED = 75_000
 # Cuts through a single cloud reach about 0.7.
 STABLE = 0.8
 
@@ -66,13 +65,12 @@ def find_clusters(
     firsts = np.arange(n) if duplicates is None else places[duplicates[graph.order]]
 
     def resolutions(rows: np.ndarray) -> tuple[Resolutions, np.ndarray]:
-        evidence = graph.evidence if len(rows) == n else graph.evidence[rows][:, rows]
-        network, nodes = _network(evidence, graph.n_neighbors), compact(firsts[rows])
+        network, nodes = _network(graph, rows), compact(firsts[rows])
+        if (nodes != np.arange(len(nodes))).any():
+            network = network.contracted(nodes)
         samples = np.empty(nodes.max() + 1, np.intp)
         samples[nodes] = graph.order[rows]
-        found = Resolutions(
-            network.contracted(nodes), lambda x: separation(samples[x]), seed, max(asked, default=0)
-        )
+        found = Resolutions(network, lambda x: separation(samples[x]), seed, max(asked, default=0))
         return found, nodes
 
     whole, nodes = resolutions(np.arange(n))
@@ -98,7 +96,7 @@ def find_clusters(
         return adjusted_rand_index(contingency(labels[kept], regrouped))
 
     if n_resamples is None:  # Each subsample costs nearly as much as the clustering itself.
-        n_resamples = RESAMPLES if n <= _MANY_SAMPLES else 1
+        n_resamples = min(max(_MAX_RESAMPLED // n, 1), RESAMPLES)
     random, size = np.random.default_rng(seed), int(np.ceil(_RESAMPLED_SHARE * n))
     subsamples = [np.sort(random.permutation(n)[:size]) for _ in range(n_resamples)]
     stability = float(np.mean(thread_map(agreement, subsamples) or np.nan))
@@ -106,8 +104,10 @@ def find_clusters(
     return Clustering(by_size(labels)[places], stability, evidence, suggested)
 
 
-def _network(evidence: sparse.csr_array, size: int) -> Network:
-    steps = transitions(evidence, size, one_sided=_ONE_SIDED)
+def _network(graph: WalkGraph, rows: np.ndarray) -> Network:
+    evidence = graph.evidence if len(rows) == len(graph.order) else graph.evidence[rows][:, rows]
+    steps = transitions(evidence, graph.n_neighbors, one_sided=_ONE_SIDED)
+    del evidence
     return Network.of((steps + steps.T).tocsr())
 
 

@@ -10,18 +10,7 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.parallel import blocks, thread_map
 
 LIST_LENGTH = 100
-_SHORTEST = 50
-_MAX_FULLY_LISTED = 12_000
 _ROWS_PER_BLOCK = 4096
-
-
-def list_length(n_samples: int, n_neighbors: int = 0, shortest: int = _SHORTEST) -> int:
-    """How far `auto` follows each list. Among more samples, fewer neighbours say as much.
-
-    Walks cost the square of this for each sample, so their total stays level while it falls.
-    """
-    length = round(LIST_LENGTH * (_MAX_FULLY_LISTED / n_samples) ** 0.5)
-    return min(max(length, shortest, 2 * n_neighbors), LIST_LENGTH)
 
 
 def checked_lists(data: Any, n_fitted: int | None = None) -> np.ndarray:

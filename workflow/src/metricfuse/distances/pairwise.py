@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core.arrays import Matrix, as_matrix, refuse_entries, refuse_non_finite
 from metricfuse._core.errors import InputError
 from metricfuse._core.memory import require_memory
-from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse.data.view import View
 from metricfuse.distances import kernels
 from metricfuse.distances.registry import BlockFunction, metric_named
@@ -49,7 +48,7 @@ def pairwise_distances(first: Any, second: Any = None, *, metric: str = "euclide
             distances[column:, rows] = block.T
         distances[rows, column:] = block
 
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         thread_map(fill, blocks(shape[0], _ROWS_PER_BLOCK))
     return distances
 
@@ -75,7 +74,7 @@ class DistanceRows:
                 np.square(block, out=block)
             self._upper[self._row_starts[rows.start] : self._row_starts[rows.stop]] = block.ravel()
 
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             thread_map(fill, row_blocks)
 
     def __len__(self) -> int:

@@ -7,7 +7,6 @@ the time of each scoring job.
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from metricfuse.cluster.comparison import adjusted_rand_index, contingency
 
@@ -30,6 +29,8 @@ def clustering_scores(labels: Any, rounds: np.ndarray) -> tuple[dict[str, float]
 
 
 def _accuracy(counts: np.ndarray) -> float:
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and only labels need it.
+
     return float(100 * counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
 
 

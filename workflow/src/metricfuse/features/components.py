@@ -6,10 +6,9 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core.arrays import Matrix, dense
-from metricfuse._core.parallel import thread_map
+from metricfuse._core.parallel import one_blas_thread, thread_map
 from metricfuse.cluster.eigensolver import inner_products, leading_pairs
 from metricfuse.data.lists import LIST_LENGTH
 from metricfuse.data.view import View
@@ -78,7 +77,7 @@ def reliability(scaled: Matrix, count: int, depth: np.ndarray | None) -> float:
         reduction, _ = fit_reduction(part, min(count, len(half) - 1), depth)
         return search(View(reduction.apply(part), metric="cosine")).positions
 
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         lists = thread_map(lists_of, [order[::2], order[1::2]])
     return float(agreement(lists, rank_evidence(LIST_LENGTH, LIST_LENGTH, n)).correlations[0, 1])
 
@@ -131,7 +130,7 @@ def _products(
 
 
 def _times(matrix: np.ndarray, block: np.ndarray) -> np.ndarray:
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         parts = np.array_split(matrix, max(matrix.size >> 22, 1))
         return np.vstack(thread_map(lambda part: part @ block, parts))
 

@@ -7,12 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core import limits
 from metricfuse._core.arrays import Matrix, refuse_entries, stored_values
 from metricfuse._core.errors import InputError, naming
-from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse.data.view import View
 from metricfuse.distances.cosine import unit_rows
 from metricfuse.distances.gower import with_presence
@@ -91,7 +90,7 @@ class Preparation:
         def fill(rows: slice) -> None:
             out[rows] = self._transformed(matrix[rows])
 
-        with threadpool_limits(1, user_api="blas"):
+        with one_blas_thread():
             thread_map(fill, blocks(n, max(_VALUES_PER_BLOCK // width, _MIN_ROWS_PER_BLOCK)))
         return out
 

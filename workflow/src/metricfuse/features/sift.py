@@ -6,11 +6,10 @@ from typing import Any, TypeVar
 import cv2
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core.arrays import as_matrix, refuse_non_finite
 from metricfuse._core.errors import InputError, naming
-from metricfuse._core.parallel import thread_map
+from metricfuse._core.parallel import one_blas_thread, thread_map
 from metricfuse._core.parameters import require_integer
 from metricfuse.features import coding
 from metricfuse.features.codebook import Codebook, learn_words
@@ -131,7 +130,7 @@ def sift_codebook(
         order = np.random.default_rng([seed, position]).permutation(len(descriptors))
         return descriptors[order[:quota]]
 
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return learn_words(np.concatenate(_map_images(sample, images, chosen)), n_words, rng)
 
 
@@ -148,7 +147,7 @@ def _histograms(
         pooled = pool(extract(image, max_side), codebook)
         return sparse.csr_array((pooled / pooled.sum()).astype(np.float32)[None])
 
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return sparse.vstack(_map_images(row, images, range(len(images))), format="csr")
 
 

@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator
-from threadpoolctl import threadpool_limits
 
 from metricfuse._core.errors import InputError
-from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse._core.parameters import require_positive
 from metricfuse.cluster.eigensolver import lanczos
 from metricfuse.data.view import ViewSet
@@ -33,7 +32,7 @@ def bayesian_cotraining(
 
     precision = np.zeros((n, n))
     # LAPACK's rounding varies with its threads, and ranks would show that.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for graph in graphs:
             precision += _inverse_in_place(_covariance(graph.weights, noise_variance))
         kernel = _inverse_in_place(precision)

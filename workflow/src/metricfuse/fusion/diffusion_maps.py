@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse._core.parameters import require_integer
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.affinity import Graph
@@ -28,7 +27,7 @@ def diffusion_maps(
     graphs = view_graphs(views, n_neighbors, mu)
 
     walk, root_degrees = _centred_walk(graphs)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         products = _scaled_power(walk, 2 * int(n_iter))
     del walk
     # Now they are inner products of rows of P^t, with each term divided by its column's degree.

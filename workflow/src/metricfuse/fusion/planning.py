@@ -16,7 +16,7 @@ from metricfuse._core.errors import InputError
 from metricfuse._core.memory import available_memory, require_memory
 from metricfuse._core.messages import counted
 from metricfuse._core.parameters import require_integer
-from metricfuse.data.lists import LIST_LENGTH, list_length
+from metricfuse.data.lists import LIST_LENGTH
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.registry import DEFAULT_NEIGHBORS, ENGINES, Method
 from metricfuse.neighbors.search import search_cost
@@ -37,7 +37,6 @@ class FusionPlan:
     top: int  # how many neighbours of each sample are wanted
     engine: str = "exact"
     reason: str = ""  # why that engine, if the method has a choice
-    list_length: int = LIST_LENGTH  # of each view's neighbours, as far as the method reads them
     all_pairs: bool = True  # whether the caller wants the affinity, or only each sample's best
 
     @property
@@ -48,7 +47,7 @@ class FusionPlan:
     @property
     def search_settings(self) -> dict[str, Any]:
         """Lists are longer than K, as a heat kernel does not rank samples as distances do."""
-        count = max(self.list_length, 2 * self.n_neighbors, self.top)
+        count = max(LIST_LENGTH, 2 * self.n_neighbors, self.top)
         return {"count": count, "seed": self.seed, "exact": self.engine == "exact"}
 
     def call(self, function: str | Callable[..., Any], views: ViewSet) -> Any:
@@ -65,7 +64,7 @@ class FusionPlan:
         """The one estimate of a fusion's memory, beside its views."""
         n, method, count = views.n_samples, self.method, self.search_settings["count"]
         listed = _BYTES_PER_NEIGHBOR * n * min(max(self.top, MIN_LISTED), n)
-        lists = 8 * n * count * len(views)
+        lists = (5 if method.reads == "lists" else 8) * n * count * len(views)
         if self.engine == "sparse":
             searching = max(search_cost(view, count)[0] for view in views)
             return lists + max(searching, self.call(method.sparse_bytes, views), listed)
@@ -102,8 +101,7 @@ def plan_fusion(
     if "n_neighbors" in settings:
         settings["n_neighbors"] = _usable(settings["n_neighbors"], views.n_samples)
 
-    length = list_length(views.n_samples) if method.reads == "lists" else LIST_LENGTH
-    plan = FusionPlan(method, settings, seed, top, list_length=length, all_pairs=all_pairs)
+    plan = FusionPlan(method, settings, seed, top, all_pairs=all_pairs)
     if method.max_exact:
         engine, reason = _engine(engine, plan, views, check_memory)
         plan = replace(plan, engine=engine, reason=reason)

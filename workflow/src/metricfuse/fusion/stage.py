@@ -15,7 +15,7 @@ from metricfuse.data.view import ViewSet
 from metricfuse.fusion.planning import MIN_LISTED, FusionPlan
 from metricfuse.fusion.result import Fusion
 from metricfuse.neighbors.agreement import agreement
-from metricfuse.neighbors.search import search
+from metricfuse.neighbors.search import search, shortened
 from metricfuse.neighbors.top_k import most_similar, top_k
 from metricfuse.neighbors.walks import WalkGraph
 
@@ -28,7 +28,9 @@ def searched(
     for view in views:
         if view.graph is None and view.kind != "neighbors":
             progress(f"Searching for neighbours in {view.name}")
-        result.append(replace(view, graph=search(view, **plan.search_settings)))
+        graph = search(view, **plan.search_settings)
+        graph = shortened(graph) if plan.method.reads == "lists" else graph
+        result.append(replace(view, graph=graph))
     return views.holding(result)
 
 

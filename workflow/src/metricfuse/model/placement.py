@@ -109,7 +109,8 @@ def _reached(model: Model, steps: sparse.csr_array, known: np.ndarray, count: in
     is_known = positions == known[:, None]
     positions[is_known], scores[is_known] = -1, 0
     order = np.argsort(is_known, axis=1, kind="stable")
-    return NeighborGraph(*(np.take_along_axis(x, order, axis=1) for x in (positions, scores)))
+    positions, scores = (np.take_along_axis(x, order, axis=1) for x in (positions, scores))
+    return NeighborGraph(positions, scores)
 
 
 def _far(view: View, fitted_scales: np.ndarray | None, model: Model) -> np.ndarray:

@@ -11,12 +11,12 @@ from metricfuse._core.messages import counted
 from metricfuse.cluster.pieces import separation
 from metricfuse.cluster.stage import Clustering, Count, check_cluster_count, find_clusters
 from metricfuse.data.view import ViewSet
-from metricfuse.fusion.planning import FusionPlan
+from metricfuse.fusion.planning import MIN_LISTED, FusionPlan
 from metricfuse.fusion.result import Fusion
 from metricfuse.fusion.stage import run_method, searched
 from metricfuse.io.model import Model
 from metricfuse.neighbors.order import duplicates
-from metricfuse.neighbors.search import search
+from metricfuse.neighbors.search import search, shortened
 from metricfuse.neighbors.walks import WalkGraph
 
 
@@ -44,6 +44,7 @@ def fit(
     fusion = run_method(views, plan)
     if not keep_affinity:
         fusion = replace(fusion, affinity=None, distances=None)
+    views = views.holding([replace(v, graph=shortened(search(v), MIN_LISTED)) for v in views])
 
     clustering = Clustering(np.zeros(views.n_samples, np.intp), np.nan, {}, 1)
     if not neighbors_only:

@@ -43,9 +43,8 @@ def summed_evidence(
     weights: np.ndarray,
     size: int,
     shape: tuple[int, int],
-    count: int = LIST_LENGTH,
 ) -> sparse.csr_array:
-    """The weighted sum of the views' evidence, for the `count` best-supported pairs of each row.
+    """The weighted sum of the views' evidence, for the best-supported pairs of each row.
 
     `weights` has one for each view, or a row of them for each row. Each sum is divided by the root
     of the weight of the views that hold both samples, so that a sample is neither passed over nor
@@ -63,7 +62,8 @@ def summed_evidence(
     for view, for_view in zip(views, places, strict=True):
         for_view[view.rows] = np.arange(len(view.rows))
 
-    best = np.empty((shape[0], min(count, shape[1])), np.int32)
+    count = min(sum(x.shape[1] for view in views for x in view.lists), LIST_LENGTH, shape[1])
+    best = np.empty((shape[0], count), np.int32)
     sums = np.empty(best.shape, np.float32)
 
     def fill(rows: slice) -> None:

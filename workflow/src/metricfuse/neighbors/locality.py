@@ -1,7 +1,6 @@
 """Renumber samples so that neighbours lie near each other in memory."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from metricfuse.neighbors.products import product
 from metricfuse.neighbors.sparse_rows import fixed_width
@@ -19,6 +18,8 @@ def local_order(lists: np.ndarray) -> np.ndarray:
 
     Random signals, averaged over neighbours many times, serve as coordinates for a k-d tree.
     """
+    from scipy.spatial import KDTree  # Slow to import, and small runs never need it.
+
     n = len(lists)
     own = np.arange(n, dtype=np.int32)[:, None]
     nearest = np.hstack([own, lists[:, :_NEIGHBORS]])

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ MAX_SEARCHED_EXACTLY = 12_000
 # Fewer samples are compared in float64, which tells ties from near ties.
 _MIN_SCANNED = 1000
 _INSPECTED = 1000
+_SCALE_RANKS = 10
 _LOW_RECALL = 0.8
 # Values are stored as float32, so those of a view far outside this range are rescaled.
 _ORDINARY = (1e-15, 1e15)
@@ -54,7 +56,16 @@ def search_new(new: View, fitted: View, count: int, index: Index | None = None) 
         positions, values = nearest_fitted(new, fitted, count)
     unit = float(values.max()) or 1.0
     is_distance = new.kind != "similarity"
-    return NeighborGraph(positions, (values / unit).astype(np.float32), is_distance, unit=unit)
+    values = (values / unit).astype(np.float32)
+    return shortened(NeighborGraph(positions, values, is_distance, unit=unit, index=index))
+
+
+def shortened(graph: NeighborGraph, count: int | None = None) -> NeighborGraph:
+    """A large view's graph with only its first values, which give its scales, and `count` ranks."""
+    if not graph.index:
+        return graph
+    positions, values = graph.positions[:, :count], graph.values[:, :_SCALE_RANKS]
+    return replace(graph, positions=np.ascontiguousarray(positions), values=values.copy())
 
 
 def _warn_of_recall(recall: float, name: str) -> None:

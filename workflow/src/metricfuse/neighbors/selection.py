@@ -1,5 +1,7 @@
 """Pick the smallest of some keys, each a float32 of zero or more above a 32-bit tie-breaker."""
 
+from typing import Any
+
 import numpy as np
 
 from metricfuse._core.compiler import kernel
@@ -8,7 +10,7 @@ LOW = 2**32 - 1
 
 
 @kernel
-def select(keys: np.ndarray, start: int, stop: int, count: int) -> None:
+def select(keys: np.ndarray, start: Any, stop: Any, count: int) -> None:
     """Move the `count` smallest of distinct keys[start:stop] to the front, their largest last.
 
     This is quickselect, with no branch on the keys to mispredict.

@@ -79,11 +79,13 @@ def returned_ranks(lists: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def row_range(matrix: sparse.csr_array, rows: slice) -> sparse.csr_array:
-    """matrix[rows], without SciPy's check of every entry."""
+    """matrix[rows] in the same memory. SciPy's constructor would copy a part of an array."""
     starts = matrix.indptr[rows.start : rows.stop + 1]
     entries = slice(starts[0], starts[-1])
-    parts = matrix.data[entries], matrix.indices[entries], starts - starts[0]
-    return sparse.csr_array(parts, shape=(len(starts) - 1, matrix.shape[1]))
+    part = sparse.csr_array((len(starts) - 1, matrix.shape[1]), dtype=matrix.dtype)
+    part.data, part.indices = matrix.data[entries], matrix.indices[entries]
+    part.indptr = starts - starts[0]
+    return part
 
 
 def row_blocks(n: int) -> list[slice]:

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, sparse
-from threadpoolctl import threadpool_limits
 
-from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse.data.lists import LIST_LENGTH, as_sparse, reordered
 from metricfuse.neighbors.evidence import decay_length, evidence_matrix
 from metricfuse.neighbors.locality import MIN_REORDERED, local_order
@@ -37,6 +36,10 @@ _BACKGROUND = 1e-15
 _NEGLIGIBLE = 1e-11
 _ROWS_PER_PANEL = 512
 _MAX_VISITORS = 1000
+_MAX_FULLY_REMEMBERED = 12_000
+_MIN_REMEMBERED = 24
+# A larger graph is transposed in parts, to save memory.
+_ROWS_PER_PART, _MAX_PARTS = 50_000, 8
 
 
 def ranked_steps(scores: sparse.csr_array, size: int) -> sparse.csr_array:
@@ -59,15 +62,21 @@ def transitions(
     To that comes `one_sided` times the weight of its own rank. With None, only that rank counts.
     """
     n = evidence.shape[0]
-    weights, sides = _rank_weights(size, n), [evidence, evidence.T.tocsr()]
+    weights = _rank_weights(size, n)
     lists = np.empty((n, len(weights)), np.int32)
 
-    def rank(rows: slice) -> None:
-        both = [row_range(side, rows) for side in sides]
-        lists[rows] = largest_sums(both, (1, _RETURNED), len(weights))[0]
+    def rank_part(part: slice) -> None:
+        forth = row_range(evidence, part)
+        back = (evidence if forth.shape[0] == n else evidence[:, part]).T.tocsr()
 
-    thread_map(rank, row_blocks(n))
-    sides.clear()
+        def rank(rows: slice) -> None:
+            both = [row_range(side, rows) for side in (forth, back)]
+            lists[part][rows] = largest_sums(both, (1, _RETURNED), len(weights))[0]
+
+        thread_map(rank, blocks(forth.shape[0], row_blocks(n)[0].stop))
+
+    n_parts = min(n // _ROWS_PER_PART * 2, _MAX_PARTS) or 1
+    thread_map(rank_part, blocks(n, -(-n // n_parts)))
     chances, by_return = np.empty(lists.shape, np.float32), np.append(weights, np.float32(0))
 
     def weigh(rows: slice) -> None:
@@ -86,8 +95,18 @@ def _as_shares(block: np.ndarray) -> np.ndarray:
     return block
 
 
-def short_walks(steps: sparse.csr_array, count: int = LIST_LENGTH) -> sparse.csr_array:
-    """The root of each walk's share of its first steps at the `count` samples it visits most."""
+def n_remembered(n_samples: int) -> int:
+    """The samples that a short walk keeps track of. Among many, the rest hardly change a rank.
+
+    It falls so slowly that more samples never take less time.
+    """
+    count = round(LIST_LENGTH * (_MAX_FULLY_REMEMBERED / n_samples) ** (2 / 3))
+    return min(max(count, _MIN_REMEMBERED), LIST_LENGTH)
+
+
+def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
+    """The root of each walk's share of time at the samples it visits most, in its first steps."""
+    count = n_remembered(steps.shape[0])
     shares = sparse.eye_array(steps.shape[0], dtype=np.float32, format="csr")
     for step in range(1, _SHORT_STEPS + 1):
         visited, visits = largest_products(steps, shares, count, diagonal=1 / step)
@@ -115,8 +134,7 @@ def long_overlaps(steps: sparse.csr_array, order: np.ndarray) -> np.ndarray:
     system -= _BACKGROUND
     system.flat[:: n + 1] += 1
     panels = blocks(n, _ROWS_PER_PANEL)
-    # Rounding in BLAS varies with the number of threads.
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         # The transpose is in Fortran order, which LAPACK inverts in place.
         walks = linalg.inv(system.T, overwrite_a=True, check_finite=False).T
         del system

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse.data.graph import NeighborGraph
-from metricfuse.data.lists import LIST_LENGTH, compacted, list_length, reordered
+from metricfuse.data.lists import LIST_LENGTH, compacted, reordered
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.auto.sample_weights import MAX_BOOST, closedness, coherences
 from metricfuse.fusion.auto.size import neighborhood_size
@@ -20,8 +20,6 @@ from metricfuse.neighbors.order import content_order, sample_hashes
 from metricfuse.neighbors.search import search
 
 _ORDERING_RANKS = 8
-# The samples that a short walk remembers, however many there are.
-_MIN_VISITED = 32
 
 
 def auto(
@@ -37,8 +35,7 @@ def auto(
     all_pairs: bool = True,
 ) -> Fusion:
     """`MetricFusion` describes the settings. Without `all_pairs`, only `top` neighbours count."""
-    n, length = views.n_samples, list_length(views.n_samples, n_neighbors or 0)
-    n_visited = list_length(n, n_neighbors or 0, _MIN_VISITED)
+    n = views.n_samples
     hashes = [sample_hashes(view) for view in views]
     order = content_order([view.rows for view in views], hashes, n, seed)
     if n > MIN_REORDERED:
@@ -51,9 +48,9 @@ def auto(
     for number, view in enumerate(views):
         own_order = np.argsort(places[view.rows])
         rows = places[view.rows[own_order]]
-        lists = reordered(search(view).positions[:, :length], own_order)
+        lists = reordered(search(view).positions[:, :LIST_LENGTH], own_order)
         sizes.append(n_neighbors or neighborhood_size(lists))
-        both = [lists, _denoised(lists, sizes[-1], n_visited, length)] if denoise else [lists]
+        both = [lists, _denoised(lists, sizes[-1])] if denoise else [lists]
         ranked.append(Rankings(both, rows, rows))
         is_closed = closedness(view, lists, own_order, seed) if is_weighed else np.zeros(1)
         local[rows, number], closed[number] = 1 + (MAX_BOOST - 1) * is_closed, is_closed.mean()
@@ -69,7 +66,7 @@ def auto(
         own = _like_shares(local * found, shares, local > 0)
         if per_sample:
             own = _like_shares(own * coherences(ranked, own, size, seed), shares, local > 0)
-    evidence = summed_evidence(ranked, own if per_sample else shares, size, (n, n), length)
+    evidence = summed_evidence(ranked, own if per_sample else shares, size, (n, n))
     del ranked
     graph = walks.WalkGraph(evidence, size, order)
     by_sample = own[places] if is_weighed and per_sample else None
@@ -78,11 +75,10 @@ def auto(
         affinity = walks.long_overlaps(walks.transitions(evidence, size), order)
     else:
         count = max(top, MIN_LISTED)
-        best = _nearest(graph, n_visited, max(count, LIST_LENGTH * all_pairs))
+        best = _nearest(graph, max(count, LIST_LENGTH * all_pairs))
         affinity = _symmetric(best) if all_pairs else None
-        neighbors = NeighborGraph(
-            *(np.ascontiguousarray(x[:, :count]) for x in (best.positions, best.values))
-        )
+        lists, scores = (np.ascontiguousarray(x[:, :count]) for x in (best.positions, best.values))
+        neighbors = NeighborGraph(lists, scores)
     return Fusion(affinity, None, (), size, shares, agreement, graph, neighbors, by_sample)
 
 
@@ -100,14 +96,14 @@ def _first_neighbors(views: ViewSet, order: np.ndarray) -> np.ndarray:
     return compacted(in_turn, in_turn >= 0) if in_turn.min() < 0 else in_turn
 
 
-def _denoised(lists: np.ndarray, size: int, n_visited: int, length: int) -> np.ndarray:
-    visits = walks.short_walks(walks.transitions(evidence_matrix(lists, size), size), n_visited)
-    return walks.largest_overlaps(visits, length)[0]
+def _denoised(lists: np.ndarray, size: int) -> np.ndarray:
+    visits = walks.short_walks(walks.transitions(evidence_matrix(lists, size), size))
+    return walks.largest_overlaps(visits)[0]
 
 
-def _nearest(graph: walks.WalkGraph, n_visited: int, count: int) -> NeighborGraph:
+def _nearest(graph: walks.WalkGraph, count: int) -> NeighborGraph:
     """By the overlap of short walks, with the samples in the order of the views."""
-    visits = walks.short_walks(walks.transitions(graph.evidence, graph.n_neighbors), n_visited)
+    visits = walks.short_walks(walks.transitions(graph.evidence, graph.n_neighbors))
     lists, overlaps = walks.largest_overlaps(visits, min(count, len(graph.order) - 1))
     del visits
     places = np.argsort(graph.order)
@@ -121,6 +117,6 @@ def _symmetric(best: NeighborGraph) -> sparse.csr_array:
     return forth.maximum(forth.T.tocsr()) + sparse.eye_array(n, dtype=np.float32, format="csr")
 
 
-def sparse_bytes(views: ViewSet, n_neighbors: int = 0, all_pairs: bool = True) -> float:
-    n = views.n_samples
-    return n * (list_length(n, n_neighbors) * (8 * len(views) + 28) + 40 * LIST_LENGTH * all_pairs)
+def sparse_bytes(views: ViewSet, all_pairs: bool = True) -> float:
+    walking = 30 * walks.n_remembered(views.n_samples)
+    return views.n_samples * (LIST_LENGTH * (8 * len(views) + 12 + 40 * all_pairs) + walking)

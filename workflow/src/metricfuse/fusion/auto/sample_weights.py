@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metricfuse.data.lists import as_sparse, list_length, renumbered
+from metricfuse.data.lists import as_sparse, renumbered
 from metricfuse.data.view import View
 from metricfuse.fusion.auto.weights import probing_steps, smoothed_signals
 from metricfuse.neighbors.closure import closures, is_tied
@@ -60,7 +60,7 @@ def coherences(views: Sequence[Rankings], weights: np.ndarray, size: int, seed: 
     """
     n = len(weights)
     heads = [view._replace(lists=[x[:, :_JUDGED_RANKS] for x in view.lists]) for view in views]
-    steps = probing_steps(summed_evidence(heads, weights, size, (n, n), list_length(n)))
+    steps = probing_steps(summed_evidence(heads, weights, size, (n, n)))
     signals = smoothed_signals(steps, _MIXING_STEPS, seed)
     signals /= np.linalg.norm(signals, axis=1, keepdims=True).clip(1e-30)
     found = np.ones(weights.shape, np.float32)
