@@ -36,11 +36,13 @@ datasets:
     features:
       # The paper gives no LBP settings. These were chosen to match its single-view scores.
       lbp: { descriptor: lbp, rows: 4, columns: 1, radius: 6, smoothing: 1, sqrt: true }
+      dinov2: { descriptor: dinov2 }
     views:
       l2: { features: lbp, metric: l2 }
       l1: { features: lbp, metric: l1 }
       l0.5: { features: lbp, metric: l0.5 }
       cosine: { features: lbp, metric: cosine }
+      dinov2: { features: dinov2, metric: cosine }
 
   mpeg7:
     reader: mpeg7
@@ -48,28 +50,46 @@ datasets:
       sc: { descriptor: shape_context }
       idsc: { descriptor: inner_distance_shape_context }
       points: { descriptor: contour_points }
+      dinov2: { descriptor: dinov2 }
     views:
       sc: { features: sc, metric: contour, blocks: 4 }
       idsc: { features: idsc, metric: contour, blocks: 4 }
       ddgm: { features: points, metric: generative, blocks: 8 }
+      dinov2: { features: dinov2, metric: cosine }
 
   caltech101:
     reader: caltech101
     features:
       llc: { descriptor: sift_llc, n_words: 2048 }
       spm: { descriptor: sift_spm, n_words: 2048 }
+      dinov2: { descriptor: dinov2 }
+      # As `metricfuse fuse` describes a folder.
+      hog: { descriptor: hog, size: 64 }
+      lbp: { descriptor: lbp, sqrt: true }
+      gist: { descriptor: gist }
     views:
       llc: { features: llc, metric: chi2, blocks: 2 }
       spm: { features: spm, metric: chi2, blocks: 2 }
+      dinov2: { features: dinov2, metric: cosine }
+      hog: { features: hog }
+      lbp: { features: lbp }
+      gist: { features: gist }
 
   ukbench:
     reader: ukbench
     features:
       gist: { descriptor: gist }
       sift: { descriptor: sift_bag }
+      dinov2: { descriptor: dinov2 }
+      hog: { descriptor: hog, size: 64 }
+      lbp: { descriptor: lbp, sqrt: true }
     views:
       gist: { features: gist, metric: chi2 }
       sift: { features: sift, metric: chi2 }
+      dinov2: { features: dinov2, metric: cosine }
+      hog: { features: hog }
+      lbp: { features: lbp }
+      gist_l2: { features: gist }
 
   ukbench_lists:
     reader: ukbench_lists
@@ -247,6 +267,17 @@ datasets:
     views:
       rna: { table: 1, recipe: logged }
       histone: { table: 2, recipe: peaks }
+
+  stackoverflow:
+    reader: stackoverflow
+    views: &text_views
+      minilm: { table: 1 }
+      words: { table: 2 }
+      characters: { table: 3 }
+
+  bbc:
+    reader: bbc
+    views: *text_views
 
 # Each entry is a target. A group of runs applies each of its methods to each entry of its
 # views, where a+b fuses the views a and b.
@@ -680,6 +711,64 @@ experiments:
     dataset: pairedtag-h3k4me3
     runs: *of_two_views
 
+  att_modern:
+    title: AT&T faces, with DINOv2
+    description: &pretrained >-
+      A pretrained view, alone and beside those of the CrDP paper. Auto on one view only re-ranks
+      it. The model was trained on other images, which may overlap these.
+    dataset: att
+    measures: [direct, map]
+    runs:
+      - { methods: [single, auto], views: [dinov2] }
+      - { methods: [crdp, auto], views: [l2+l1+l0.5+cosine, dinov2+l2+l1+l0.5+cosine] }
+
+  mpeg7_modern:
+    title: MPEG-7 silhouettes, with DINOv2
+    description: *pretrained
+    dataset: mpeg7
+    measures: [direct, map]
+    runs:
+      - { methods: [single, auto], views: [dinov2] }
+      - { methods: [crdp, auto], views: [sc+idsc+ddgm, dinov2+sc+idsc+ddgm] }
+
+  caltech101_modern:
+    title: Caltech-101, twelve classes, with DINOv2
+    description: *pretrained
+    dataset: caltech101
+    measures: [direct, map]
+    runs:
+      - { methods: [single, auto], views: [dinov2] }
+      - { methods: [crdp, auto], views: [llc+spm, dinov2+llc+spm] }
+      - { methods: [auto], views: [hog+lbp+gist, dinov2+hog+lbp+gist] }
+
+  ukbench_modern:
+    title: UKBench photographs, with DINOv2
+    description: *pretrained
+    dataset: ukbench
+    measures: [ns, map]
+    runs:
+      - { methods: [single, auto], views: [dinov2] }
+      - { methods: [crdp, auto], views: [gist+sift, dinov2+gist+sift] }
+      - { methods: [auto], views: [hog+lbp+gist_l2, dinov2+hog+lbp+gist_l2] }
+
+  stackoverflow:
+    <<: &texts
+      description: >-
+        The default views of texts. Auto on one view only re-ranks it. The model was trained on
+        other texts, which may overlap these.
+      measures: [map, nmi]
+      clustering: fuse
+      runs:
+        - { methods: [single, auto], views: [minilm] }
+        - { methods: [auto], views: [words+characters, minilm+words+characters] }
+    title: Stack Overflow titles
+    dataset: stackoverflow
+
+  bbc:
+    <<: *texts
+    title: BBC news articles
+    dataset: bbc
+
 # Each entry is a target too: its experiments, and one summary of them.
 groups:
   crdp_paper:
@@ -698,6 +787,13 @@ groups:
       Each method with its default settings. Auto was developed on these sets, so its scores here
       are not an independent test. breast-tcga is included only if a mirror holds it.
     experiments: [msrc, 3sources, bbcsport, leaves, handwritten, breast-tcga]
+  modern:
+    title: Pretrained views of images and texts
+    description: >-
+      The four data sets of Wang et al. (2012) with DINOv2 beside the paper's views, and two sets
+      of texts, if a mirror holds them. The models were trained on other data, which may overlap
+      these sets, and auto was developed on them.
+    experiments: [mpeg7_modern, att_modern, caltech101_modern, ukbench_modern, stackoverflow, bbc]
   studies:
     title: Thirteen omics, microbiome and single-cell studies
     description: >-

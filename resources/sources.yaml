@@ -240,3 +240,10 @@ sources:
   pairedtag-h3k4me3/labels:
     - file: studies/pairedtag-h3k4me3/labels.tsv
       checksum: sha256:877498dffd9265e2e8ae4aac52ed15c776ff51f0aae5f9612bb0c5fd4f604d93
+  # Tables of id, text and label. They have no URL, so they need a mirror.
+  stackoverflow:
+    - file: texts/stackoverflow.tsv.gz
+      checksum: sha256:af95ae7a218844ed20f8760547552254a8c7c69fad00f691c8cd9cc261c143c1
+  bbc:
+    - file: texts/bbc.tsv.gz
+      checksum: sha256:600466eb76ba6eb1f3b324e5d096642a4baf7829536a9eaaeb47c3c82d0d149f

@@ -10,6 +10,7 @@ from metricfuse.features.registry import DESCRIPTORS, LEARN_WORDS, MATCHERS
 from metricfuse.workflow.fusions import Files, fusion_targets
 from metricfuse.workflow.fingerprint import content_hash, fingerprint
 from metricfuse.experiments.plan import Plan
+from metricfuse.workflow.models import Models
 from metricfuse.workflow.resources import minutes
 from metricfuse.workflow.schema import validate_config
 from metricfuse.workflow.terminal import scores_text, table_text
@@ -77,6 +78,15 @@ def run_inputs(wildcards):
 
 def samples_file(wildcards):
     return plan.dataset(wildcards).samples_file
+
+
+def models_of_features(wildcards):
+    return Models.of([plan.features(wildcards).descriptor])
+
+
+def models_of_tables(wildcards):
+    dataset = plan.dataset(wildcards)
+    return Models.of_sources(dataset.files, dataset.reader.descriptors)
 
 
 def fusion_memory(wildcards, attempt):

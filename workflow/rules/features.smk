@@ -11,22 +11,25 @@ ruleorder: merge_features > extract_features
 rule extract_features:
     input:
         samples=rules.prepare_samples.output.samples,
+        models=lambda w: models_of_features(w).downloads,
     output:
         f"{DATASET}/features/{{features}}.npz",
     log:
         f"{DATASET_LOG}/features/{{features}}.log",
     conda:
-        "../../envs/metricfuse.yaml"
+        lambda w: models_of_features(w).environment
     threads: threads_above(2000)
     resources:
-        mem_mb=lambda w, input, attempt: attempt * (2000 + round(input.size_mb)),
+        mem_mb=lambda w, input, attempt: (
+            attempt * (max(2000, models_of_features(w).mem_mb) + round(input.size_mb))
+        ),
         runtime=lambda w, input, attempt: (
             attempt
             * minutes(plan.features(w).core_seconds / int(w.get("blocks", 1)), input.size_mb)
         ),
     params:
         function=lambda w: plan.features(w).function,
-        settings=lambda w: plan.features(w).settings,
+        settings=lambda w: plan.features(w).arguments,
         seed=config["seed"],
         code=lambda w: code("extract_features", plan.features(w).function),
     script:
@@ -57,6 +60,7 @@ rule learn_words:
 use rule extract_features as extract_feature_block with:
     input:
         samples=rules.prepare_samples.output.samples,
+        models=lambda w: models_of_features(w).downloads,
         words=lambda w: rules.learn_words.output if plan.features(w).learns_words else [],
     output:
         temp(f"{DATASET}/feature_blocks/{{features}}/{{block}}_of_{{blocks}}.npz"),

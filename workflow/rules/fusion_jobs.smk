@@ -23,7 +23,7 @@ def searched_lists(wildcards):
 
 
 def reading_work(wildcards):
-    return fusions[wildcards.fusion].views.reading_work()
+    return fusions[wildcards.fusion].reading_work()
 
 
 def search_work(wildcards):

@@ -28,14 +28,15 @@ include: "fusion_jobs.smk"
 checkpoint prepare_fusion:
     input:
         lambda w: fusions[w.fusion].views.inputs(),
+        models=lambda w: fusions[w.fusion].models.downloads,
     output:
         workload="results/{fusion}/workload.json",
         prepared=temp("results/{fusion}/scratch/prepared.npz"),
     log:
         "results/logs/{fusion}/prepare_fusion.log",
     conda:
-        "../../envs/metricfuse.yaml"
-    threads: lambda w: fusions[w.fusion].views.threads
+        lambda w: fusions[w.fusion].models.environment
+    threads: lambda w: 8 if fusions[w.fusion].models.names else fusions[w.fusion].views.threads
     resources:
         # Only a guess, so it rises steeply.
         mem_mb=lambda w, attempt: 4 ** (attempt - 1) * reading_work(w).mem_mb,

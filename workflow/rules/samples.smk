@@ -17,6 +17,22 @@ rule download:
         "../scripts/download.py"
 
 
+# Compute nodes often have no network. The files go to Hugging Face's cache, which they must see.
+rule download_model:
+    output:
+        "results/models/{model}.txt",
+    log:
+        "results/logs/models/{model}.log",
+    localrule: True
+    conda:
+        "../../envs/models.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+    script:
+        "../scripts/download_model.py"
+
+
 rule prepare_samples:
     input:
         sources=lambda w: (

@@ -1,16 +1,18 @@
 rule read_tables:
     input:
-        lambda w: plan.source_files(w) + Files.of(plan.dataset(w).files).inputs(),
+        files=lambda w: plan.source_files(w) + Files.of(plan.dataset(w).files).inputs(),
+        models=lambda w: models_of_tables(w).downloads,
     output:
         f"{DATASET}/tables.npz",
     log:
         f"{DATASET_LOG}/tables.log",
     conda:
-        "../../envs/metricfuse.yaml"
-    threads: 1
+        lambda w: models_of_tables(w).environment
+    threads: lambda w: 8 if models_of_tables(w).names else 1
     resources:
         mem_mb=lambda w, attempt: (
             4 ** (attempt - 1) * Files.of(plan.dataset(w).files).reading_work().mem_mb
+            + models_of_tables(w).mem_mb
         ),
     params:
         function=lambda w: plan.dataset(w).reader.tables_function,

@@ -14,7 +14,7 @@ from metricfuse.workflow.job import Job, run_as_job
 def read_tables(job: Job) -> None:
     wanted, seed = job.params.views, job.params.seed
     if job.params.function:
-        tables = resolve_name(job.params.function)(*map(Path, job.input))
+        tables = resolve_name(job.params.function)(*map(Path, job.input.files))
         views = join_views([tables[view["table"] - 1] for view in wanted.values()], seed=seed)
     else:
         # Neither an input nor a param, as other labels are no reason to read the views again.

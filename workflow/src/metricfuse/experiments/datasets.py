@@ -34,6 +34,11 @@ class Features:
         return DESCRIPTORS[self.descriptor].function
 
     @property
+    def arguments(self) -> dict[str, Any]:
+        model = DESCRIPTORS[self.descriptor].model
+        return self.settings | ({"model": model} if model else {})
+
+    @property
     def learns_words(self) -> bool:
         return DESCRIPTORS[self.descriptor].words is not None
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from metricfuse.features.registry import DEFAULT_DESCRIPTORS
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -16,6 +18,7 @@ class Reader:
     # For a set with tables of features: takes every source, and returns so many tables.
     tables_function: str | None = None
     n_tables: int = 0
+    descriptors: tuple[str, ...] = ()  # that make those tables
 
     @property
     def view_key(self) -> str:
@@ -34,6 +37,19 @@ def _matlab_tables(source: str, samples: int, classes: int, tables: int, credit:
         credit,
         tables_function="metricfuse.io.datasets.multiview:read_matlab_tables",
         n_tables=tables,
+    )
+
+
+def _texts(source: str, samples: int, classes: int, credit: str) -> Reader:
+    return Reader(
+        "metricfuse.io.datasets.texts:read_samples",
+        (source,),
+        samples,
+        classes,
+        credit,
+        tables_function="metricfuse.io.datasets.texts:read_tables",
+        n_tables=len(DEFAULT_DESCRIPTORS["texts"]),
+        descriptors=DEFAULT_DESCRIPTORS["texts"],
     )
 
 
@@ -176,5 +192,7 @@ READERS = {
         tables_function="metricfuse.io.datasets.studies:read_tables",
         n_tables=3,
     ),
+    "stackoverflow": _texts("stackoverflow", 3000, 20, "titles from jacoxu/StackOverflow"),
+    "bbc": _texts("bbc", 2225, 5, "BBC News (Greene and Cunningham, 2006)"),
     **{study[0]: _study(*study) for study in _STUDIES},
 }

@@ -6,12 +6,14 @@ import zipfile
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from metricfuse._core.errors import InputError
 from metricfuse.io.formats.folders import files_in
 from metricfuse.model.job import FusionJob
+from metricfuse.workflow.models import Models
 from metricfuse.workflow.workload import Work, Workload
 
 # Reading and preparing take several copies, in float64.
@@ -72,6 +74,14 @@ class Target:
     @property
     def views(self) -> Files:
         return Files.of(source.file for source in self.job.views)
+
+    @cached_property
+    def models(self) -> Models:
+        return Models.of_sources((source.file for source in self.job.views), self.job.descriptors)
+
+    def reading_work(self) -> Work:
+        embedding = self.models.core_seconds(sum(map(_size, set(self.views.paths))))
+        return self.views.reading_work() + Work(1e6 * self.models.mem_mb, embedding)
 
     @property
     def label_files(self) -> Files:

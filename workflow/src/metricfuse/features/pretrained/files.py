@@ -54,6 +54,10 @@ def names_model(text: str) -> bool:
     return bool(_HUB_NAME.fullmatch(name)) or _is_path(name)
 
 
+def is_on_hub(model: str) -> bool:
+    return names_model(model) and not _is_path(split_revision(model)[0])
+
+
 def model_files(model: str) -> ModelFiles:
     """`model` is a folder or a name on the Hub, with or without @REVISION.
 

@@ -37,6 +37,11 @@ def read_columns(request: Request, ids: Sequence[str]) -> Columns:
     return Columns(own, {"subfolder": labels}, ("Subfolders were read as labels.",))
 
 
+def medium_of(folder: Path) -> str:
+    with warnings.catch_warnings(action="ignore"):
+        return _listed(folder, wants_texts=False)[0]
+
+
 def _wants_texts(named: list[str], request: Request) -> bool:
     """Whether to read the text files of a folder that also holds images."""
     if named:
