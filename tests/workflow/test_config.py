@@ -115,7 +115,12 @@ def test_a_variant_overrides_the_method_and_numbers_may_come_as_text():
 
 def test_features_are_split_by_the_number_of_samples_and_their_cost():
     blocks = {name: len(files) for name, files in planned().scattered_features.items()}
-    assert {name.partition("/")[0] for name in blocks} == {"caltech101", "ukbench", "mnist_all"}
+    assert {name.partition("/")[0] for name in blocks} == {
+        "caltech101",
+        "mpeg7",
+        "ukbench",
+        "mnist_all",
+    }
     assert blocks["ukbench/features/sift"] > blocks["ukbench/features/gist"]
     sliced = planned("datasets.mnist_all.subset", {"classes": 10, "per_class": 100})
     assert "mnist_all/features/hog" not in sliced.scattered_features

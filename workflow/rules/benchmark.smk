@@ -191,6 +191,31 @@ use rule benchmark_fit as benchmark_reading with:
         ),
 
 
+use rule benchmark_fit as benchmark_embedding with:
+    input:
+        lambda w: Models.of([w.descriptor]).downloads,
+    output:
+        f"{PARTS}/embedding/{{descriptor}}_{{samples}}_{{width}}.json",
+    log:
+        "results/logs/benchmark/embedding/{descriptor}_{samples}_{width}.log",
+    wildcard_constraints:
+        width="[0-9]+",
+    conda:
+        "../../envs/models.yaml"
+    resources:
+        mem_mb=4000,
+    params:
+        **measurement(
+            "embedding:embedding_rows",
+            lambda w: {
+                "descriptor": w.descriptor,
+                "n_photos": int(w.samples),
+                "width": int(w.width),
+            },
+            lambda w: [DESCRIPTORS[w.descriptor].function],
+        ),
+
+
 rule benchmark_table:
     input:
         lambda w: TABLE_PARTS[w.table],

@@ -16,6 +16,8 @@ FITS = {
 SEARCHES = ("ours", "hnsw", "pynndescent")
 CSV_READERS = ("metricfuse", "pandas", "pyarrow")
 CSV_SIZE = {"n_samples": 300, "n_features": 200_000}
+# The descriptor, the number of photos and their width.
+PHOTO_FOLDERS = ("dinov2_150_640", "dinov2_100_4000", "resnet_200_640", "resnet_1000_640")
 MNIST, UKBENCH = plan.datasets["mnist_all"], plan.datasets["ukbench_lists"]
 IMAGE_VIEWS = ("pixels", "gradients")
 INPUT_SOURCES = {
@@ -175,11 +177,12 @@ def sample_memory(per_sample=0, per_pair=0):
 
 
 BENCHMARK_PARTS = benchmark_parts()
-# Reading is a target of its own, and no part of the report.
+# Reading and embedding are targets of their own, and no part of the report.
 TABLE_PARTS = BENCHMARK_PARTS | {
     "reading": [
         f"{PARTS}/reading/{reader}_{side}.json"
         for side in ("columns", "rows")
         for reader in CSV_READERS
-    ]
+    ],
+    "embedding": [f"{PARTS}/embedding/{folder}.json" for folder in PHOTO_FOLDERS],
 }

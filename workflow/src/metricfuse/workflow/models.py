@@ -25,7 +25,7 @@ class Models:
     @classmethod
     def of(cls, descriptors: Iterable[str]) -> "Models":
         models = (descriptor_named(name).model for name in descriptors)
-        return cls(sorted(set(filter(names_model, models))))
+        return cls(sorted(set(filter(names_model, filter(None, models)))))
 
     @classmethod
     def of_sources(cls, sources: Iterable[str], descriptors: Sequence[str] | None) -> "Models":
@@ -57,5 +57,5 @@ class Models:
 
 
 def _takes_models(path: Path, key: str) -> bool:
-    """In FILE:KEY, a key such as rna/X_pca or mg/dl only looks like a name on the Hub."""
-    return path.is_dir() or ":" in key or "/" not in key or "@" in key
+    """An array called resnet, or a column called mg/dl, only looks like a model."""
+    return path.is_dir() or "@" in key or key.count(":") > (path.suffix.lower() == ".xlsx")

@@ -126,6 +126,11 @@ _TABLES: dict[str, tuple[Callable[[Row, list[Row]], Row], str]] = {
         "layout samples features reader seconds seconds_over_best_peer cpu_seconds "
         "cpu_seconds_over_best_peer peak_mb added_mb added_over_float32 threads machine",
     ),
+    "embedding": (
+        lambda row, rows: {},
+        "descriptor photos width per_second bare_per_second rate_over_bare added_mb result_mb "
+        "threads machine",
+    ),
     "machine": (
         lambda row, rows: {},
         "samples quantity unit achieved limit percent threads machine",
