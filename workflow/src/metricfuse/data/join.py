@@ -9,6 +9,7 @@ from scipy import sparse
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
+from metricfuse._core.spill import release, spilled
 from metricfuse.data.ids import checked_ids, examples, hash_order, refuse_near_misses, shown
 from metricfuse.data.prefixes import Matching, refuse_alike, shared_parts
 from metricfuse.data.view import View, ViewSet
@@ -43,7 +44,8 @@ def join_views(views: Sequence[View], *, seed: int | None = 0, linked: bool = Tr
     for table, view in enumerate(views):
         rows = np.argsort(order) if is_aligned else np.array([places[s] for s in view.ids], np.intp)
         moved = replace(view, rows=rows, table=table).among(np.argsort(rows))
-        joined.append(replace(moved, ids=ids) if is_aligned else moved)
+        moved = replace(moved, matrix=spilled(moved.matrix), ids=ids if is_aligned else moved.ids)
+        joined.append(moved)
     notes += tuple(
         f"{len(ids) - view.n_samples:,} of the {len(ids):,} samples lack the view {view.name}."
         for view in views
@@ -131,6 +133,7 @@ def _without_empty_rows(views: list[View]) -> list[View]:
 def empty_rows(view: View) -> np.ndarray:
     if not view.holds_features or sparse.issparse(view.matrix):
         return np.zeros(view.n_samples, bool)
+    release()
     is_empty = np.isnan(view.matrix[:, 0])
     is_empty[is_empty] = np.isnan(view.matrix[is_empty]).all(axis=1)
     return is_empty

@@ -11,6 +11,7 @@ import numpy as np
 from metricfuse._core.arrays import Matrix
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import grouped_notes
+from metricfuse._core.spill import spilled
 from metricfuse.data.ids import examples
 from metricfuse.data.join import empty_rows
 from metricfuse.data.view import View, ViewSet
@@ -103,7 +104,7 @@ def without_blank_rows(
 
 
 def _applied(view: View, preparation: Preparation) -> View:
-    matrix = preparation.apply(view)
+    matrix = spilled(preparation.apply(view))
     columns = None if preparation.reduction or matrix.shape != view.matrix.shape else view.columns
     changed: dict[str, Any] = {"metric": preparation.metric, "columns": columns, "levels": {}}
     return replace(view, matrix=matrix, preparation=preparation, **changed)

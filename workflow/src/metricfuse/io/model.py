@@ -76,8 +76,8 @@ def save_model(model: Model, path: Path) -> None:
     )
 
 
-def load_model(path: Path) -> Model:
-    stored = store.load(path)
+def load_model(path: Path, *, features_on_disk: bool = False) -> Model:
+    stored = store.load(path, on_disk="/features" if features_on_disk else None)
     try:
         manifest = store.unpacked(stored.arrays["manifest"])
         if manifest["format"] != FORMAT:

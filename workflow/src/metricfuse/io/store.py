@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
 
 from metricfuse._core.errors import InputError
+from metricfuse._core.spill import release
 from metricfuse.data.lists import spread_lists
 from metricfuse.data.view import View
 from metricfuse.io.atomic import replacing
@@ -55,19 +57,29 @@ def save(path: str | Path, ids: Sequence[str], **arrays: Any) -> None:
             members |= {f"{name}.{part}": getattr(array.tocsr(), part) for part in _CSR_PARTS}
         else:
             members[name] = array
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, **members)
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for name, array in members.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                npy.write_array(member, np.asanyarray(array), allow_pickle=False)
+            release()
 
 
-def load(path: str | Path, *names: str) -> Stored:
-    """Read the named arrays that the file holds, or all of them."""
+def load(path: str | Path, *names: str, on_disk: str | None = None) -> Stored:
+    """Read the named arrays that the file holds, or all of them.
+
+    Dense arrays whose names end in `on_disk` stay there until they are used, and are not verified.
+    """
     try:
         zipfile.ZipFile(path).close()  # NumPy would advise unpickling any other file.
         with np.load(path, allow_pickle=False) as file:
             version, ids = int(file["format_version"]), file["ids"].tolist()
             wanted = set(names or (member.partition(".")[0] for member in file))
             wanted -= {"format_version", "ids"}
-            arrays = {name: file[name] for name in wanted if name in file}
+            arrays = {
+                name: _mapped(path, name) if on_disk and name.endswith(on_disk) else file[name]
+                for name in wanted
+                if name in file
+            }
             arrays |= {name: _csr(file, name) for name in wanted if f"{name}.indptr" in file}
     except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not a readable metricfuse file: {error}") from None
@@ -94,6 +106,19 @@ def positions_of(ids: Sequence[str], available: Sequence[str], source: object) -
     if missing := [sample for sample in ids if sample not in places]:
         raise InputError(f"{source} lacks {len(missing)} samples, such as {missing[0]!r}")
     return [places[sample] for sample in ids]
+
+
+def _mapped(path: str | Path, name: str) -> np.ndarray:
+    """`save` compresses nothing, so an array lies in the archive as it does in memory."""
+    with Path(path).open("rb") as file, zipfile.ZipFile(file) as archive:
+        with archive.open(f"{name}.npy") as member:
+            start = file.tell()
+            npy.read_magic(member)
+            shape, is_fortran, dtype = npy.read_array_header_1_0(member)
+            start += member.tell()
+        if dtype.kind != "f" or archive.getinfo(f"{name}.npy").compress_type:
+            raise ValueError(f"{name} is no plain array of numbers")
+        return np.asarray(np.memmap(file, dtype, "r", start, shape, "F" if is_fortran else "C"))
 
 
 def _csr(file: Any, name: str) -> Any:

@@ -25,7 +25,7 @@ _LOW_RECALL = 0.8
 # Values are stored as float32, so those of a view far outside this range are rescaled.
 _ORDINARY = (1e-15, 1e15)
 # Rough rates of one core, for planning jobs: multiply-adds a second.
-_SCAN_RATE = 5e9
+_SCAN_RATE = 2e10
 _EXACT_RATE = 1.5e9
 # Handling a pair of samples costs as much as this many more features.
 _OVERHEAD = 30

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from scipy import sparse
 from metricfuse._core import limits
 from metricfuse._core.arrays import as_matrix
 from metricfuse._core.errors import InputError, naming
+from metricfuse._core.spill import spilled
 from metricfuse.data.ids import checked_ids, numbered
 from metricfuse.data.join import on_shared_ids
 from metricfuse.data.prefixes import Matching
@@ -106,9 +108,9 @@ def read_views(
             else:
                 parts = files.reader_of(path, "read_views")(request)
         file, tables = text.removesuffix(f":{key}"), []
-        for part in parts:
-            with files.reading(f"{file}:{part.key}" if len(parts) > 1 else text):
-                tables += tables_in(part, request, context)
+        for place in range(len(parts)):
+            with files.reading(f"{file}:{parts[place].key}" if len(parts) > 1 else text):
+                tables += tables_in(parts[place], request, context)
         stem = files.stem_and_key(source)[0]
         for table in tables:
             has_key = len(tables) > 1 or key is not None or table.descriptor
@@ -120,7 +122,9 @@ def read_views(
             if names and (given := names[number]):
                 name = f"{given}_{own_key}" if len(tables) > 1 else given
             is_new = is_query and table.kind != "features"
+            table = replace(table, matrix=spilled(table.matrix))
             found.append(_Found(name, origin, table, is_new, number, own_key))
+        del parts, tables
 
     tables = [item.table for item in found]
     labelled = _labelled_ids(labels, tables)
@@ -239,7 +243,7 @@ def _view(found: _Found) -> View:
         kind=kind,
         ids=ids,
         has_ids=bool(table.row_names),
-        matrix=matrix,
+        matrix=spilled(matrix),
         columns=table.column_names if kind == "features" or found.is_query else None,
         levels=table.levels,
         input=found.input,

@@ -1,0 +1,61 @@
+"""Let large matrices wait on disk, so that a job holds only the one that it works on."""
+
+import mmap
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from weakref import WeakSet
+
+import numpy as np
+from scipy import sparse
+
+from metricfuse._core.arrays import Matrix
+
+_MIN_BYTES = 10**7
+_folder: ContextVar[Path | None] = ContextVar("folder", default=None)
+_maps: WeakSet[mmap.mmap] = WeakSet()
+
+
+@contextmanager
+def spilling(folder: Path) -> Iterator[None]:
+    """Within this, `spilled` uses nameless files in `folder`, which end with the process."""
+    folder.mkdir(parents=True, exist_ok=True)
+    token = _folder.set(folder)
+    try:
+        yield
+    finally:
+        _folder.reset(token)
+
+
+def spilled(matrix: Matrix) -> Matrix:
+    """An equal matrix that is read from disk when it is used. Outside `spilling`, the same one."""
+    if (folder := _folder.get()) is None:
+        return matrix
+    if not sparse.issparse(matrix):
+        matrix = _on_disk(matrix, folder)
+    elif matrix.format in ("csr", "csc"):
+        parts = (_on_disk(part, folder) for part in (matrix.data, matrix.indices, matrix.indptr))
+        matrix = type(matrix)(tuple(parts), shape=matrix.shape)
+    release()
+    return matrix
+
+
+def release() -> None:
+    """Give back the memory of what has been read from those files."""
+    for mapped in _maps if hasattr(mmap, "MADV_DONTNEED") else ():
+        mapped.madvise(mmap.MADV_DONTNEED)
+
+
+def _on_disk(array: np.ndarray, folder: Path) -> np.ndarray:
+    if array.nbytes < _MIN_BYTES or array.dtype.hasobject or isinstance(array.base, mmap.mmap):
+        return array
+    is_transposed = array.strides[0] < array.strides[-1]
+    with tempfile.TemporaryFile(dir=folder) as file:
+        # Written, not mapped and filled: on a full disk that would kill the process.
+        np.ascontiguousarray(array.T if is_transposed else array).tofile(file)
+        file.flush()
+        mapped = mmap.mmap(file.fileno(), 0)
+    _maps.add(mapped)
+    return np.ndarray(array.shape, array.dtype, mapped, order="F" if is_transposed else "C")
