@@ -10,6 +10,8 @@ import tempfile
 import pytest
 from numba import config
 
+from metricfuse._core.messages import Progress
+
 FILES = {
     "__init__.py": "",
     "unrelated.py": "",
@@ -155,3 +157,15 @@ def test_kernels_run_with_nowhere_to_cache(toy, tmp_path):
     toy.block_cache()
     shutil.rmtree(tmp_path / "tmp")
     assert toy.call() == (21, "compiled")
+
+
+def test_a_run_that_shows_its_progress_says_when_it_compiles(toy, capsys):
+    progress = Progress()
+    toy.call()
+    assert capsys.readouterr().err.count("Compiling") == 1
+    progress = Progress()
+    assert toy.call()[1] == "cached"
+    del progress
+    toy.set_factor(3)
+    assert toy.call()[1] == "compiled"
+    assert not capsys.readouterr().err

@@ -11,6 +11,8 @@ from metricfuse.data.lists import as_sparse
 from metricfuse.data.view import View
 from metricfuse.fusion.auto.size import neighborhood_size
 from metricfuse.neighbors import exact, walks
+from metricfuse.neighbors.agreement import agreement
+from metricfuse.neighbors.closure import closures
 from metricfuse.neighbors.search import search
 from metricfuse.neighbors.sparse_rows import largest_products
 
@@ -145,3 +147,28 @@ def test_steps_are_the_same_from_a_graph_in_parts(monkeypatch):
     monkeypatch.setattr(walks, "_ROWS_PER_PART", 80)
     steps = walks.transitions(sparse.csr_array(evidence), 23)
     np.testing.assert_allclose(steps.toarray(), steps_of(evidence, 23), rtol=1e-5)
+
+
+def test_agreement_is_the_correlation_of_what_rows_and_columns_leave():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(90, 3))
+    ranks = [ranks_by_distance(points + random.normal(size=points.shape)) for _ in range(2)]
+    by_rank = 1 / np.arange(1, 16)
+    found = agreement([own.argsort(axis=1)[:, :15] for own in ranks], by_rank).correlations[0, 1]
+    pairs = np.argwhere(~np.eye(90, dtype=bool))
+    effects = np.hstack([np.eye(90)[side] for side in pairs.T])
+    values = np.transpose([((own <= 15) / own)[*pairs.T] for own in ranks])
+    left = values - effects @ np.linalg.lstsq(effects, values)[0]
+    assert found == pytest.approx(np.corrcoef(left.T)[0, 1], abs=1e-3)
+
+
+def test_closure_is_the_best_share_of_steps_that_stay():
+    lists = ranks_by_distance(np.random.default_rng(0).normal(size=(60, 2))).argsort(axis=1)[:, :20]
+    lists[::7, 12:] = -1
+
+    def closure(sample, k):
+        near = lists[sample, :k][lists[sample, :k] >= 0]
+        return (np.isin(lists[near, :k], [sample, *near]).sum() / k**2 - k / 60) / (1 - k / 60)
+
+    expected = [max(closure(sample, k) for k in range(3, 21)) for sample in range(60)]
+    np.testing.assert_allclose(closures(lists, np.arange(60)), expected, rtol=1e-5)

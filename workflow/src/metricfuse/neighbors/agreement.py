@@ -9,6 +9,7 @@ from scipy import sparse
 
 from metricfuse._core.parallel import thread_map
 from metricfuse.data.lists import as_sparse, compacted
+from metricfuse.neighbors.sparse_rows import summed_products
 
 DEPTH = 10
 _MIN_SHARED = 20
@@ -48,21 +49,19 @@ def agreement(lists: Sequence[np.ndarray], by_rank: np.ndarray | None = None) ->
         own = lists[number][rows[shared[rows]]]
         if by_rank is None:
             return _first(own, shared, DEPTH)
-        return as_sparse(
-            np.where(shared[own], own, -1), by_rank[: own.shape[1]], n
-        ).sorted_indices()
+        return as_sparse(np.where(shared[own], own, -1), by_rank[: own.shape[1]], n)
 
-    whole = thread_map(lambda number: entries(number, is_held[number]), range(count))
+    whole = thread_map(lambda v: _Summed.of(entries(v, is_held[v])), range(count))
 
     def correlation(pair: tuple[int, int]) -> tuple[float, float]:
         shared = is_held[pair[0]] & is_held[pair[1]]
         m = int(shared.sum())
         if m < _MIN_SHARED or shared[rows].sum() < 2:
             return np.nan, np.nan
-        a, b = (whole[v] if is_held[v].sum() == m else entries(v, shared) for v in pair)
+        a, b = (whole[v] if is_held[v].sum() == m else _Summed.of(entries(v, shared)) for v in pair)
         spread = _covariance(a, a, m) * _covariance(b, b, m)
         # Half of the pairs count as independent: most are listed from both ends.
-        error = np.sqrt(2 / (a.shape[0] * m))
+        error = np.sqrt(2 / (len(a.by_row) * m))
         return _covariance(a, b, m) / np.sqrt(spread) if spread > 0 else 0, error
 
     found = Agreement(np.eye(count), np.zeros((count, count)))
@@ -89,14 +88,27 @@ def _first(lists: np.ndarray, shared: np.ndarray, depth: int) -> sparse.csr_arra
     return as_sparse(lists, np.ones(1), len(shared)).sorted_indices()
 
 
-def _covariance(first: sparse.csr_array, second: sparse.csr_array, m: int) -> float:
+class _Summed(NamedTuple):
+    """A matrix with the sums that each of its pairings needs."""
+
+    matrix: sparse.csr_array
+    by_column: np.ndarray
+    by_row: np.ndarray
+    squares: float
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array) -> "_Summed":
+        by_column, by_row = (matrix.sum(axis=axis).astype(float) for axis in (0, 1))
+        return cls(matrix, by_column, by_row, np.square(matrix.data).sum(dtype=float))
+
+
+def _covariance(a: _Summed, b: _Summed, m: int) -> float:
     """Summed over pairs among m samples, without what is due to samples that everyone lists."""
-    products = first.data * second.data if first is second else (first * second).data
-    total, n_rows = products.sum(dtype=float), first.shape[0]
-    for axis, length in ((0, n_rows - n_rows / m), (1, m - 1)):
-        first_sums, second_sums = (x.sum(axis=axis).astype(float) for x in (first, second))
-        total -= (first_sums * second_sums).sum() / length
-    return float(total + first_sums.sum() * second_sums.sum() / (n_rows * (m - 1)))
+    n_rows = len(a.by_row)
+    total = a.squares if a is b else summed_products(a.matrix, b.matrix)
+    total -= (a.by_column * b.by_column).sum() / (n_rows - n_rows / m)
+    total -= (a.by_row * b.by_row).sum() / (m - 1)
+    return float(total + a.by_row.sum() * b.by_row.sum() / (n_rows * (m - 1)))
 
 
 def cluster_support(positions: np.ndarray, clusters: np.ndarray) -> np.ndarray:

@@ -35,25 +35,25 @@ def is_tied(graph: NeighborGraph) -> np.ndarray:
 def _closures(lists: np.ndarray, depth: int, samples: np.ndarray, out: np.ndarray) -> None:
     n = len(lists)
     # The last place stands for the padding. A step stays inside from the largest of three ranks on.
-    ranks, inside = np.full(n + 1, depth, np.int16), np.empty(depth + 1, np.int32)
+    ranks, inside = np.empty(n + 1, np.int16), np.empty(2 * depth, np.int32)
+    for other in range(n + 1):
+        ranks[other] = depth
     for place in range(len(out)):
-        own = lists[samples[place], :depth]
+        sample = samples[place]
         for rank in range(depth):
-            ranks[own[rank]] = rank
-        ranks[samples[place]], ranks[n] = 0, depth
-        inside[:] = 0
+            ranks[lists[sample, rank]], inside[rank] = rank, 0
+        ranks[sample], ranks[n] = 0, depth
         for first in range(depth):
-            if own[first] >= 0:
-                others = lists[own[first]]
-                for second in range(depth):
-                    rank = ranks[others[second]]
-                    if rank < depth:
-                        inside[max(first, second, rank)] += 1
+            near = lists[sample, first]
+            for second in range(depth * (near >= 0)):
+                rank = ranks[lists[np.uint32(near), np.uintp(second)]]
+                # A step that leaves is tallied apart, since a branch would be mispredicted.
+                inside[np.uintp(max(first, second, rank) + second * (rank == depth))] += 1
         total = 0
         for k in range(1, depth + 1):
             total += inside[k - 1]
             if k >= _MIN_DEPTH:
-                out[place] = max(out[place], (total / k**2 - k / n) / (1 - k / n))
-        for other in own:
-            ranks[other] = depth
-        ranks[samples[place]] = depth
+                out[place] = max(out[place], (total / (k * k) - k / n) / (1 - k / n))
+        for rank in range(depth):
+            ranks[lists[sample, rank]] = depth
+        ranks[sample] = depth

@@ -91,3 +91,18 @@ def returned_ranks(lists: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None
             while found < length and lists[np.uint32(other), np.uintp(found)] != row:
                 found += 1
             out[place, rank] = found
+
+
+@kernel
+def summed_products(first: Csr, second: Csr, row_buffer: np.ndarray) -> float:
+    """The buffer holds a zero for each column. Neither matrix need be sorted."""
+    (starts, columns, values), (other_starts, other_columns, other_values) = first, second
+    total = 0.0
+    for row in range(len(starts) - 1):
+        for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
+            row_buffer[np.uint32(columns[entry])] = values[entry]
+        for entry in range(np.uintp(other_starts[row]), np.uintp(other_starts[row + 1])):
+            total += row_buffer[np.uint32(other_columns[entry])] * other_values[entry]
+        for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
+            row_buffer[np.uint32(columns[entry])] = 0
+    return total

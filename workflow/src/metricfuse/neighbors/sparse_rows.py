@@ -69,6 +69,12 @@ def largest_sums(
     return largest_products(picks, stacked, count, diagonal)
 
 
+def summed_products(first: sparse.csr_array, second: sparse.csr_array) -> float:
+    """(first * second).sum()"""
+    row_buffer = np.zeros(first.shape[1], np.float32)
+    return kernels.summed_products(_parts(first), _parts(second), row_buffer)
+
+
 def returned_ranks(lists: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """For each entry of some rows, where its sample lists that row; or else the lists' length."""
     ranks = np.empty((len(rows), lists.shape[1]), np.int32)

@@ -17,7 +17,7 @@ _MEMORY_MARGIN = 1.25
 # The IDs, and a row of neighbours in the tables or the report.
 _BYTES_PER_SAMPLE = 500
 # Rough core-seconds, for each view.
-_SECONDS_PER_SAMPLE = 1e-3
+_SECONDS_PER_SAMPLE = 3e-4
 _SECONDS_PER_PAIR = 5e-7
 # Some methods without a sparse engine multiply or invert whole matrices.
 _SECONDS_PER_TRIPLE = 5e-11
@@ -47,7 +47,7 @@ def estimated_workload(views: ViewSet, job: FusionJob, *, fuses_here: bool = Fal
     if not plan.method.max_exact:
         seconds += _SECONDS_PER_TRIPLE * n**3 * len(views)
 
-    in_model = sum(_n_bytes(view) for view in views if view.holds_features)
+    in_model = sum(_n_bytes(view) for view in views if sparse.issparse(view.matrix))
     lists = n * (_REPORT_BYTES_PER_SAMPLE * (len(views) + 1) + 8 * job.top)
     return Workload(
         samples=n,

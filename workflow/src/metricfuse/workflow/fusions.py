@@ -54,11 +54,12 @@ class Files:
         is_long = any(path.is_dir() or _size(path) > _LARGE_BYTES for path in self.paths)
         return 8 if is_long else 1
 
-    def reading_work(self) -> Work:
+    def reading_work(self, *, in_turn: bool = False) -> Work:
         """A guess from their size, which is all that is known before they are read."""
         paths = set(self.paths)
         seconds = _READING_SECONDS_PER_BYTE * sum(map(_size, paths))
-        return Work(sum(map(_bytes_to_read, paths)), seconds)
+        sizes = [0, *map(_bytes_to_read, paths)]
+        return Work(max(sizes) if in_turn else sum(sizes), seconds)
 
 
 @dataclass(frozen=True)

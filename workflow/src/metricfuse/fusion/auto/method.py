@@ -1,10 +1,12 @@
 """The method `auto`, from views to fused similarities. docs/methods/auto.md explains each step."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from metricfuse._core.parallel import thread_map
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.lists import LIST_LENGTH, compacted, reordered
 from metricfuse.data.view import ViewSet
@@ -20,6 +22,8 @@ from metricfuse.neighbors.order import content_order, sample_hashes
 from metricfuse.neighbors.search import search
 
 _ORDERING_RANKS = 8
+# A small view has too few blocks to keep the threads busy.
+_MAX_SIDE_BY_SIDE = 2000
 
 
 def auto(
@@ -42,19 +46,21 @@ def auto(
         order = order[local_order(_first_neighbors(views, order))]
     places = np.argsort(order)
 
-    ranked, sizes, local = [], [], np.zeros((n, len(views)), np.float32)
-    closed = np.zeros(len(views))
+    local, closed = np.zeros((n, len(views)), np.float32), np.zeros(len(views))
     is_weighed = weights is None and len(views) > 1
-    for number, view in enumerate(views):
+
+    def examined(number: int) -> tuple[Rankings, int]:
+        view = views[number]
         own_order = np.argsort(places[view.rows])
         rows = places[view.rows[own_order]]
         lists = reordered(search(view).positions[:, :LIST_LENGTH], own_order)
-        sizes.append(n_neighbors or neighborhood_size(lists))
-        both = [lists, _denoised(lists, sizes[-1])] if denoise else [lists]
-        ranked.append(Rankings(both, rows, rows))
+        size = n_neighbors or neighborhood_size(lists)
         is_closed = closedness(view, lists, own_order, seed) if is_weighed else np.zeros(1)
         local[rows, number], closed[number] = 1 + (MAX_BOOST - 1) * is_closed, is_closed.mean()
-    del lists, both
+        return Rankings([lists, _denoised(lists, size)] if denoise else [lists], rows, rows), size
+
+    each: Any = thread_map if n <= _MAX_SIDE_BY_SIDE else map
+    ranked, sizes = zip(*each(examined, range(len(views))), strict=True)
 
     reliabilities = np.array([getattr(view.preparation, "reliability", np.nan) for view in views])
     found, agreement = judge_views(ranked, reliabilities, closed, n, seed)

@@ -40,13 +40,14 @@ def closedness(view: View, lists: np.ndarray, own_order: np.ndarray, seed: int) 
         return np.zeros(n, np.float32)
     is_free = ~is_tied(search(view))[own_order]
     drawn = np.random.default_rng(seed).permutation(n)[:_SUBSAMPLE]
-    typical = closures(lists, drawn)
+    of_each = closures(lists, np.arange(n)) if n <= _MAX_CLOSED_ALONE else None
+    typical = closures(lists, drawn) if of_each is None else of_each[drawn]
     if n > _SUBSAMPLE and view.kind != "neighbors":
         few = search(view.among(own_order[drawn]), seed=seed).positions
         typical = np.maximum(typical, closures(few, np.arange(len(few))))
     found = np.full(n, np.mean(typical * is_free[drawn]))
-    if n <= _MAX_CLOSED_ALONE:
-        own = np.append(closures(lists, np.arange(n)) * is_free, 0)
+    if of_each is not None:
+        own = np.append(of_each * is_free, 0)
         around = (own[:-1] + own[lists[:, :_SMOOTHED_RANKS]].sum(axis=1)) / (_SMOOTHED_RANKS + 1)
         found = np.maximum(found, around)
     return np.interp(found, _CLOSED, (0, 1)).astype(np.float32)
