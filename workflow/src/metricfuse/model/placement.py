@@ -100,12 +100,13 @@ def _first_steps(model: Model, new: Mapping[int, View], n_new: int) -> sparse.cs
 
 def _reached(model: Model, steps: sparse.csr_array, known: np.ndarray, count: int) -> NeighborGraph:
     width = count if model.mu is None else None
-    lists, scores = model.neighbors.positions[:, :width], model.neighbors.values[:, :width]
+    rows = np.unique(steps.indices)
+    lists, scores = model.neighbors.positions[rows, :width], model.neighbors.values[rows, :width]
     # A sample is as close to itself as to its best neighbour.
-    own = sparse.diags_array(np.where(scores[:, 0] > 0, scores[:, 0], 1))
-    fused = (as_sparse(lists, scores) + own).tocsr()
+    scores = np.column_stack([np.where(scores[:, 0] > 0, scores[:, 0], 1), scores])
+    fused = as_sparse(np.column_stack([rows, lists]), scores, len(model.ids))
     fused = fused if model.mu is None else rows_summing_to_one(fused)
-    positions, scores = largest_products(steps, fused, count + 1)
+    positions, scores = largest_products(steps[:, rows], fused, count + 1)
     is_known = positions == known[:, None]
     positions[is_known], scores[is_known] = -1, 0
     order = np.argsort(is_known, axis=1, kind="stable")
