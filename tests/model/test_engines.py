@@ -1,12 +1,16 @@
 """The choice of engine, and the path of large runs, with its thresholds lowered."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import yaml
 
+from metricfuse import MetricFusion
 from metricfuse.cluster import resolutions
 from metricfuse.fusion import planning
 from metricfuse.fusion.auto import method
+from metricfuse.fusion.registry import METHODS
 from metricfuse.io.model import load_model
 from metricfuse.model import refits
 from metricfuse.neighbors import search, walks
@@ -96,3 +100,16 @@ def test_the_engine_follows_the_free_memory_and_says_so(desk, monkeypatch, metho
 def test_a_method_without_a_sparse_engine_refuses_it(desk):
     message = desk.refused("fuse", "a.csv", "--method", "snf", "--engine", "sparse")
     assert "snf has no sparse engine" in message
+
+
+def test_all_pairs_wait_until_they_are_asked_for(blobs, monkeypatch):
+    monkeypatch.setitem(METHODS, "auto", replace(METHODS["auto"], max_exact_for_lists=100))
+    views, _ = blobs([60, 50, 40], noise=1)
+    late, early = (MetricFusion(3, engine=e, n_resamples=0).fit(views) for e in ("auto", "exact"))
+    assert late.engine_ == "exact"
+    assert late.predict(views).tolist() == early.labels_.tolist() == late.labels_.tolist()
+    assert "affinity_" not in vars(late)
+    np.testing.assert_array_equal(late.affinity_, early.affinity_)
+    for new in (None, [view[:5] for view in views]):
+        np.testing.assert_allclose(late.kneighbors(new)[0], early.kneighbors(new)[0], atol=1e-6)
+    assert late.fit([view[:120] for view in views]).affinity_.shape == (120, 120)

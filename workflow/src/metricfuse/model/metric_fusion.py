@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from metricfuse._core.errors import InputError
+from metricfuse._core.memory import require_memory
 from metricfuse._core.parameters import require_integer
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.join import join_views
@@ -23,6 +25,7 @@ from metricfuse.model.placement import place
 from metricfuse.model.run import constant_views, warn_of_views
 from metricfuse.model.stages import fit
 from metricfuse.neighbors.top_k import most_similar
+from metricfuse.neighbors.walks import long_overlaps, transitions
 
 
 class MetricFusion(ClusterMixin, BaseEstimator):
@@ -59,7 +62,8 @@ class MetricFusion(ClusterMixin, BaseEstimator):
     Attributes
     ----------
     affinity_ : float32 array or CSR array of shape (n_samples, n_samples)
-        The fused similarities: symmetric, from 0 to 1, with 1 on the diagonal.
+        The fused similarities: symmetric, from 0 to 1, with 1 on the diagonal. Beyond 2,000
+        samples, engine="auto" computes a dense one only once this or `kneighbors` is used.
     labels_ : array of shape (n_samples,)
         The cluster of each sample, from 0, the largest cluster first.
     n_clusters_, n_neighbors_ : int
@@ -139,8 +143,12 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         settings = {key: value for key, value in settings.items() if value is not None}
         settings = given.at_most_all_others(settings, joined.n_samples)
         plan = plan_fusion(METHODS["auto"], settings, joined, seed=seed)
+        # The clusters do not need all pairs, which would take most of the time.
+        is_put_off = (self.engine, plan.engine) == ("auto", "exact")
+        is_put_off &= joined.n_samples > plan.method.max_exact_for_lists
+        quick = replace(plan, engine="sparse", all_pairs=False) if is_put_off else plan
         fitted = fit(
-            joined, plan, self.n_clusters, keep_affinity=True, n_resamples=self.n_resamples
+            joined, quick, self.n_clusters, keep_affinity=True, n_resamples=self.n_resamples
         )
 
         # The stages keep the samples in an order of their own.
@@ -152,7 +160,10 @@ class MetricFusion(ClusterMixin, BaseEstimator):
             v.ids if v.has_ids else by_length.get(v.n_samples, v.ids) for v in read
         ]
         self._is_read = [view.holds_features and view.metric is None for view in read]
-        self.affinity_ = _reordered(fusion.affinity, rows)
+        self._graph = fusion.graph if is_put_off else None
+        vars(self).pop("affinity_", None)
+        if not is_put_off:
+            self.affinity_ = _reordered(fusion.affinity, rows)
         self.labels_, self.stability_ = fitted.clustering.labels[rows], fitted.clustering.stability
         self.n_clusters_, self.n_neighbors_ = fitted.model.n_clusters, fusion.n_neighbors
         self.view_weights_, self.view_agreement_ = fusion.weights, fusion.agreement.correlations
@@ -160,13 +171,22 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         self.engine_, self.sample_ids_ = plan.engine, given.as_given(ids, views)
         return self
 
+    @cached_property
+    def affinity_(self) -> Any:
+        check_is_fitted(self)
+        assert self._graph is not None
+        n = len(self._rows)
+        require_memory(4 * n**2 * METHODS["auto"].peak_matrices(1), f"scoring {n:,} x {n:,} pairs")
+        steps = transitions(self._graph.evidence, self._graph.n_neighbors)
+        return long_overlaps(steps, np.argsort(self._rows)[self._graph.order])
+
     def predict(self, views: Sequence[Any]) -> np.ndarray:
         """The cluster of each new sample, or -1 if it is similar to no fitted one.
 
         `views` are as for `kneighbors`.
         """
         check_is_fitted(self)
-        return self._placed(views, 1)[1]
+        return self._placed(views, self._model.neighbors, 1)[1]
 
     def kneighbors(
         self,
@@ -202,7 +222,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
             found = self._fused_lists(n_neighbors)
             found = NeighborGraph(found.positions[self._rows], found.values[self._rows])
         else:
-            found = self._placed(views, n_neighbors)[0]
+            found = self._placed(views, self._fused_lists(n_neighbors), n_neighbors)[0]
         positions = found.positions[:, :n_neighbors]
         # A walk that is shut in a small group reaches too few. Unrelated samples fill its list.
         own = self._rows[:, None] if views is None else np.full((len(positions), 1), -1)
@@ -219,11 +239,14 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         return int(self.random_state)
 
     def _fused_lists(self, count: int) -> NeighborGraph:
-        if count <= self._model.neighbors.positions.shape[1]:
+        width = self._model.neighbors.positions.shape[1]
+        if self._graph is None and count <= width:
             return self._model.neighbors
-        return most_similar(_reordered(self.affinity_, np.argsort(self._rows)), count)
+        return most_similar(_reordered(self.affinity_, np.argsort(self._rows)), max(count, width))
 
-    def _placed(self, views: Any, count: int) -> tuple[NeighborGraph, np.ndarray]:
+    def _placed(
+        self, views: Any, lists: NeighborGraph, count: int
+    ) -> tuple[NeighborGraph, np.ndarray]:
         views, fitted = given.listed(views), self._model.views
         if len(views) != len(fitted):
             raise InputError(
@@ -241,7 +264,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         }
         if not new:
             raise InputError("the new samples need at least one view")
-        model = replace(self._model, neighbors=self._fused_lists(count))
+        model = replace(self._model, neighbors=lists)
         placed = place(model, new, count, linked=False)
         rows = positions_of(
             given.first_appearance(list(new.values())), placed.views.ids, "the views"
