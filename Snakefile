@@ -16,6 +16,7 @@ include: "workflow/rules/methods.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/reports.smk"
 include: "workflow/rules/benchmark.smk"
+include: "workflow/rules/verdicts.smk"
 include: "workflow/rules/fusions.smk"
 
 

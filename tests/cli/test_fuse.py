@@ -60,7 +60,7 @@ def test_the_default_is_the_method_auto_with_its_verdict(desk):
     assert float(result.views["a"]["cluster_stability"]) > 0.9
     for text in (result.out, result.report):
         assert "agrees with no other view" in text
-        assert "are stable" in text
+    assert "They are stable" in result.out
 
 
 def test_a_view_is_not_blamed_for_disagreeing_with_a_constant_one(desk):
@@ -303,7 +303,7 @@ def test_bad_input_gives_one_message_and_no_folder(desk, arguments, expected):
 
 def test_a_failed_run_leaves_an_earlier_one_whole(desk, monkeypatch):
     def contents():
-        return {path.name: path.read_bytes() for path in Path("out").iterdir()}
+        return {path.name: path.read_bytes() for path in Path("out").rglob("*.*")}
 
     def full_disk(*_):
         raise OSError(28, "No space left on device")

@@ -119,9 +119,13 @@ def test_a_fitted_sample_is_not_its_own_neighbour(desk, fitted):
 
 def test_samples_in_other_units_draw_a_warning(desk, fitted):
     (a, b), _ = fitted
-    assert "far from" not in desk.run("query", "fit", *desk.write([a, b], "xy")).err
-    result = desk.run("query", "fit", *desk.write([a, 1000 * b], "xy"))
-    assert "in b, some new samples lie far from all fitted ones (24:" in result.err
+    assert "other units" not in desk.run("query", "fit", *desk.write([a, b], "xy")).err
+    for factor in (1000, 0.01):
+        result = desk.run(
+            "query", "fit", *desk.write([a, b.mean() + factor * (b - b.mean())], "xy")
+        )
+        assert "in b, the new samples lie" in result.err
+        assert "in a, the new samples lie" not in result.err
 
 
 def test_bad_queries_are_refused(desk, fitted):

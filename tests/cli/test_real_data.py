@@ -6,14 +6,7 @@ import pytest
 from scipy.io import loadmat
 from sklearn.metrics import normalized_mutual_info_score
 
-from metricfuse.model import refits
-
-
-@pytest.fixture(autouse=True)
-def without_refits(monkeypatch):
-    """They serve only the report."""
-    monkeypatch.setattr(refits, "other_neighbor_counts", lambda *_: [])
-    monkeypatch.setattr(refits, "held_out_views", lambda *_: [])
+import metricfuse
 
 
 def nmi(result, classes):
@@ -44,7 +37,7 @@ def test_tumours_without_protein_data_are_clustered_too(desk, mirror, capsys):
     assert overall >= 45
     assert lacking >= 40
     (line,) = (line for line in result.out.splitlines() if "Fusion, samples that lack" in line)
-    assert line.split()[-3::2] == ["70", f"{lacking:.1f}"]
+    assert line.split()[-4::2] == ["70", f"{lacking:.1f}"]
 
     shuffled = [table.sample(frac=1, random_state=seed) for seed, table in enumerate(tables)]
     assert desk.fuse(shuffled, "--clusters", 3, out="shuffled").tables() == result.tables()
@@ -77,3 +70,53 @@ def test_a_third_of_each_view_can_be_missing(desk, mirror, capsys, file):
     show(capsys, whole=precisions[0], partial=precisions[1], nmi=scores[0], partial_nmi=scores[1])
     assert precisions[1] >= 0.9 * precisions[0]
     assert scores[1] >= 0.8 * scores[0]
+
+
+@pytest.fixture
+def tumours(mirror):
+    folder = mirror / "studies/tcga-brca348"
+    layers = ("mrna", "methy", "mirna", "protein")
+    views = {name: pd.read_csv(folder / f"{name}.csv.gz", index_col=0) for name in layers}
+    return views, pd.read_csv(folder / "labels.tsv", sep="\t", index_col=0)
+
+
+def test_basal_tumours_lack_the_oestrogen_receptor(tumours):
+    views, known = tumours
+    result = metricfuse.fuse(views, covariates=known, survival="time,event")
+    assert result.summary["structure"] == "clusters"
+    basal = result.clusters[known.index[known["label"] == "Basal"]].mode()[0]
+    low = (
+        result.markers.query(f"cluster == {basal} and direction == 'low'").groupby("view").head(15)
+    )
+    assert {"ESR1", "ER.alpha"} <= set(low["feature"])
+    lifelines = pytest.importorskip("lifelines.statistics")
+    known = known.dropna(subset=["time", "event"])
+    test = lifelines.multivariate_logrank_test(
+        known["time"], result.clusters[known.index], known["event"]
+    )
+    assert result.summary["log_rank"]["p"] == pytest.approx(test.p_value)
+
+
+@pytest.mark.parametrize("n_shifted", [2, 4])
+def test_a_batch_in_the_tumours_is_named_and_removed(tumours, n_shifted):
+    views, known = tumours
+    batch = pd.Series(
+        np.random.default_rng(0).permutation(len(known)) % 2, known.index, name="batch"
+    )
+    shifted = views | {
+        name: view + np.outer(batch[view.index], view.std())
+        for name, view in list(views.items())[:n_shifted]
+    }
+    options = {"labels": known["label"], "clusters": 4}
+    with pytest.warns(UserWarning, match="coincide with 'batch'"):
+        metricfuse.fuse(shifted, covariates=batch, **options)
+    runs = metricfuse.fuse(views, **options), metricfuse.fuse(shifted, batch=batch, **options)
+    clean, mended = (run.summary["scores"][-1]["nmi"] for run in runs)
+    print(f"NMI without a batch {clean:.1f}, and after its removal {mended:.1f}")
+    assert mended > clean - 4
+
+
+def test_blood_cells_form_clusters(mirror):
+    files = [mirror / f"studies/cite-pbmc/{name}.h5ad" for name in ("rna", "adt")]
+    found = metricfuse.fuse(files).summary
+    assert (found["structure"], found["warnings"]) == ("clusters", [])

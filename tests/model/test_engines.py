@@ -12,7 +12,7 @@ from metricfuse.fusion import planning
 from metricfuse.fusion.auto import method
 from metricfuse.fusion.registry import METHODS
 from metricfuse.io.model import load_model
-from metricfuse.model import refits
+from metricfuse.model import run
 from metricfuse.neighbors import search, walks
 
 SIZES = (500, 400, 300)
@@ -25,11 +25,10 @@ def large(monkeypatch):
         (search, "MAX_SEARCHED_EXACTLY"),
         (method, "MIN_REORDERED"),
         (walks, "MIN_REORDERED"),
-        (refits, "MAX_SAMPLES"),
         (resolutions, "_MAX_UNCOARSENED"),
     ]:
         monkeypatch.setattr(module, name, 800)
-    monkeypatch.setattr(refits, "held_out_views", lambda *_: [])
+    monkeypatch.setattr(run, "held_out_views", lambda *_: [])
     searches, search_part = [], search.search_part
 
     def counted(view, *arguments, **settings):

@@ -4,19 +4,13 @@ import html
 import re
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
-from sklearn.neighbors import NearestNeighbors
 
-from metricfuse.data.graph import NeighborGraph
-from metricfuse.io.model import Model
-from metricfuse.model.diagnostics import Diagnostics
-from metricfuse.neighbors.agreement import agreement, cluster_support, share_found
-from metricfuse.report.fusion import write_report
-from metricfuse.report.layout import landmark_graph, layout
-from view_sets import view_set
+from metricfuse.neighbors.agreement import agreement, cluster_support
 
 ODD = ["<script>alert(1)</script>", "=1+1", "</script><img src=x>", "{{ 7 * 7 }}", "__proto__"]
 
@@ -54,65 +48,124 @@ def page():
     assert problems == []
 
 
-def test_the_lookup_works_and_names_stay_text(desk, page):
+def opened(page, folder="out"):
+    """Also checks that nothing is cut off or too small to read, on a phone or on paper."""
+    page.goto(Path(folder, "report.html").absolute().as_uri())
+    cut = """() => [...document.querySelectorAll("main *")].filter((node) => {
+        const box = node.getBoundingClientRect();
+        const frame = node.ownerSVGElement?.getBoundingClientRect();
+        if (!frame) return box.right > innerWidth + 1;
+        const isOutside = box.left < frame.left - 2 || box.right > frame.right + 2;
+        return node.tagName === "text" && (isOutside || box.height < 8);
+    }).map((node) => node.outerHTML.slice(0, 120))"""
+    for media, width in (("screen", 400), ("print", 680), ("screen", 1200)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.evaluate(cut) == [], (media, width)
+    files = sorted(Path(folder, "figures").iterdir())
+    assert len(files) == page.locator("figure").count()
+    for file in files:
+        written = " ".join(ElementTree.parse(file).getroot().itertext())
+        caption = page.inner_text(f"[id='figure-{file.stem}'] figcaption b")
+        assert caption.rstrip(".") in written
+    return page.locator("#neighbors ol").first.locator("button")
+
+
+def test_two_views_with_labels_whose_names_stay_text(desk, page):
     (a, b), classes = desk.groups()
     a, b, classes = (x.rename(dict(zip(x.index, ODD, strict=False))) for x in (a, b, classes))
-    classes.map(dict(enumerate(["<b>bold</b>", "$x^$", "c"]))).to_csv("<i>labels.csv")
+    a.columns = [*ODD, "a very long name of a feature " * 3, "\x01", "&amp;"]
+    classes.map(dict(enumerate(["<b>bold</b>", "$x^$", "c" * 70]))).to_csv("<i>labels.csv")
     files = desk.write([a, b.drop("=1+1")])
     result = desk.run("fuse", *files, "--labels", "<i>labels.csv", report=True)
-    page.goto(Path("out/report.html").absolute().as_uri())
-    fused = page.locator("#neighbors tr").first.locator("button")
+    fused = opened(page)
     for sample in ODD:
-        page.fill("#sample", sample)
+        page.fill("#sample", f" {sample.upper()} ")
         about = f"{sample}: cluster {result.clusters[sample]}, label <b>bold</b>"
         assert page.inner_text("#about") == about
-        assert fused.all_text_contents() == result.neighbors[sample][:10]
-    page.fill("#sample", "=1+1")
-    assert "no data" in page.locator("#neighbors tr").last.inner_text()
-    fused.first.click()
-    assert page.input_value("#sample") == result.neighbors["=1+1"][0]
+        assert fused.all_text_contents() == result.neighbors[sample]
     page.fill("#sample", "nobody")
     assert page.inner_text("#about") == "No sample has that ID."
+    page.fill("#sample", "=1+1")
+    assert "no data" in page.locator("#neighbors > div").last.inner_text()
 
-    x, y = page.evaluate("data.points[0][7]")
-    canvas = page.locator("canvas.map").first
-    side = canvas.bounding_box()["width"]
-    canvas.click(position={"x": side * (0.04 + 0.00092 * x), "y": side * (0.04 + 0.00092 * y)})
-    assert page.input_value("#sample") in classes.index
-    page.select_option("#colouring", "label")
-    assert page.locator("#legend > span").all_text_contents() == ["$x^$", "<b>bold</b>", "c"]
+    for key in ("Tab", "Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    assert page.input_value("#sample") == (nearest := result.neighbors["=1+1"][0])
+    assert page.evaluate("document.activeElement.textContent") == result.neighbors[nearest][0]
+
+    assert "<b>bold</b>" in page.text_content("#figure-map-labels svg")
+    assert ODD[0] in page.inner_text(".cards")
+    counts = page.locator(".grid td").all_text_contents()
+    assert sorted(filter(None, map(str.strip, counts))) == ["30"] * 3
     assert "<i>labels.csv" in page.inner_text("pre")
     assert page.locator("script").count() == 2
 
+
+def test_a_run_with_warnings(desk, page):
+    tables, _ = desk.groups(sizes=(120,), widths=(6, 6, 6), apart=0)
+    desk.fuse(tables, report=True)
+    opened(page)
+    answers = " ".join(page.inner_text(".answers").split())
+    assert "Are there clusters? No." in answers
+    assert "Did fusion help? No." in answers
+    assert "The data suggest" not in answers
+    assert page.locator("#warnings li").count() == 3
+
+
+def test_unlabelled_photos(desk, page):
     random = np.random.default_rng(0)
     Path("photos").mkdir()
     for number in range(24):
-        pixels = random.integers(256, size=(20, 30, 3), dtype=np.uint8)
-        Image.fromarray(pixels).save(f"photos/<{number}>.png")
-    desk.run("fuse", "photos", "--descriptors", "pixels", out="pictured", report=True)
-    page.goto(Path("pictured/report.html").absolute().as_uri())
-    widths = page.eval_on_selector_all("#neighbors img", "all => all.map(i => i.naturalWidth)")
-    assert widths == [30] * 20
+        pixels = random.integers(60, size=(20, 30, 3), dtype=np.uint8)
+        pixels[:, : 15 if number % 2 else 5] += 180
+        Image.fromarray(pixels).save(f"photos/<a long name of a photo {number}>.png")
+    desk.run("fuse", "photos", "--descriptors", "pixels", "--clusters", 2, report=True)
+    assert all(name.endswith((">", ".png")) for name in opened(page).all_inner_texts())
+    widths = page.eval_on_selector_all("article img", "all => all.map(i => i.naturalWidth)")
+    assert widths == [30] * 16
+    assert page.locator("#neighbors img").count() == 30
+
+
+def test_many_samples(desk, page):
+    tables, _ = desk.groups(sizes=(1200, 1200, 900))
+    result = desk.fuse(tables, report=True)
+    opened(page)
+    assert len(result.report) < 2e6
+    assert "3,000 random samples of 3,300" in page.inner_text("#figure-map")
+    absent = set(result.clusters) - set(page.evaluate("ids"))
+    page.fill("#sample", min(absent))
+    assert "Not among the 3,000" in page.inner_text("#about")
+
+    page.set_viewport_size({"width": 400, "height": 420})
+    drawing, (x, y) = page.locator("#figure-map svg"), page.evaluate("data.points[7]")
+    zoom = drawing.bounding_box()["width"] / 360
+    drawing.click(position={"x": zoom * x, "y": zoom * y})
+    cluster = result.clusters[page.evaluate("ids[7]")]
+    assert result.clusters[page.input_value("#sample")] == cluster
+    assert -1 <= page.locator("#about").bounding_box()["y"] < 420
 
 
 def test_the_questions_are_answered_without_labels(desk):
     tables, _ = desk.groups(sizes=(60, 60, 60), widths=(6, 6, 6), apart=2)
-    text = words(desk.fuse(tables, "-k", 20, report=True).report)
-    assert "How many clusters? The data suggest 3" in text
-    assert "K = 20 fits inside the smallest cluster" in text
-    assert "With K = 10 or 40 the clusters hardly change" in text
+    text = words(desk.fuse(tables, report=True).report)
+    assert "Are there clusters? Yes." in text
+    assert "How many? The data suggest 3" in text
     assert "Did fusion help? Yes." in text
-    assert "Overall the fusion is closest to" in text
-    assert "Scores against the labels" not in text
+    assert "p values are descriptive only" in text
+    assert "match the labels" not in text
 
 
-def test_harm_from_noise_and_too_large_a_k_are_reported(desk):
-    (a, b, c, d, e), _ = desk.groups(sizes=(12,) * 8, widths=(16,) * 5, spread=0.7)
-    noise = [t.sample(frac=1, random_state=n).set_axis(t.index) for n, t in enumerate((c, d, e))]
-    text = words(desk.fuse([a, b, *noise], "--clusters", 8, "--method", "crdp", report=True).report)
-    assert "Did fusion help? Doubtful." in text
-    assert "Warning: d agrees with no other view" in text
-    assert "try a K below that" in text
+def test_texts_are_shown_with_their_typical_words(desk):
+    random = np.random.default_rng(0)
+    topics = ("oven flour sugar butter dough yeast", "goal match striker referee pitch league")
+    texts = [" ".join(random.choice(topics[n % 2].split(), 8)) for n in range(40)]
+    Path("texts.csv").write_text("id,text\n" + "".join(f"t{n},{t}\n" for n, t in enumerate(texts)))
+    options = "--descriptors", "words", "--clusters", 2
+    text = words(desk.run("fuse", "texts.csv:text", *options, report=True).report)
+    named = {frozenset(own.split(", ")) for own in re.findall(r"Typical: ([a-z, ]+[a-z]) T", text)}
+    assert named == {frozenset(topic.split()) for topic in topics}
+    assert sum(own in text for own in texts) >= 6
 
 
 def test_agreement_and_support_are_zero_by_chance_and_one_at_best():
@@ -120,38 +173,8 @@ def test_agreement_and_support_are_zero_by_chance_and_one_at_best():
     classes = np.arange(400) % 4
     grouped, unrelated = (grouped_lists(c, 20, random) for c in (classes, classes * 0))
     assert agreement([grouped, grouped]).correlations[0, 1] == pytest.approx(1)
-    assert share_found(grouped, grouped) == 1
     assert agreement([grouped, unrelated]).correlations[0, 1] == pytest.approx(0, abs=0.01)
-    assert share_found(grouped, unrelated) == pytest.approx(0, abs=0.01)
     half = np.where(np.arange(400)[:, None] < 200, grouped, -1)
     assert agreement([grouped, half]).correlations[0, 1] == pytest.approx(1)
-    assert share_found(grouped, half) == 1
     assert cluster_support(grouped, classes).tolist() == [1] * 4
     assert cluster_support(unrelated, classes) == pytest.approx(0, abs=0.06)
-
-
-@pytest.mark.parametrize("n", [300, 6000])
-def test_a_map_keeps_neighbours_together(n):
-    places = np.random.default_rng(0).random((n, 2))
-    positions = NearestNeighbors(n_neighbors=10).fit(places).kneighbors(return_distance=False)
-    points = layout(landmark_graph(positions, 300)[0], seed=0)
-    on_map = NearestNeighbors(n_neighbors=3).fit(np.column_stack([points.real, points.imag]))
-    nearest = on_map.kneighbors(return_distance=False)
-    # Random pairs in the unit square lie 0.52 apart.
-    assert np.linalg.norm(places[nearest] - places[:300, None], axis=2).mean() < 0.1
-
-
-def test_the_report_of_100_000_samples_stays_small(tmp_path):
-    n, random = 100_000, np.random.default_rng(0)
-    classes = np.arange(n) % 10
-    fused, *alone = (grouped_lists(classes, 50, random) for _ in range(3))
-    graph = NeighborGraph(fused, np.ones(fused.shape, np.float32))
-    model = Model(
-        view_set(alone, "neighbors"), np.full(2, 0.5), [None] * 2, graph, classes, 20, "crdp"
-    )
-    evidence = Diagnostics(
-        np.array(alone), {"seed": 0, "n_neighbors": 20}, [], [], [], 10, 0.9, [], [], [], None
-    )
-    write_report(tmp_path / "report.html", model, evidence, None, [], "")
-    assert (tmp_path / "report.html").stat().st_size < 2.5e6
-    assert "hold 3,000 random samples" in words((tmp_path / "report.html").read_text())

@@ -82,6 +82,7 @@ rule fuse_files:
         clusters="results/{fusion}/clusters.tsv",
         views="results/{fusion}/views.tsv",
         samples="results/{fusion}/samples.tsv",
+        markers="results/{fusion}/markers.tsv",
         evidence="results/{fusion}/evidence.npz",
     log:
         "results/logs/{fusion}/fuse_files.log",
@@ -100,15 +101,17 @@ rule fuse_files:
         "../scripts/fuse_files.py"
 
 
-# Only this rule uses the labels' classes.
+# Only this rule uses labels, covariates and survival.
 rule report_fusion:
     input:
         workload=rules.prepare_fusion.output.workload,
         model="results/{fusion}/model.npz",
         evidence="results/{fusion}/evidence.npz",
-        labels=lambda w: fusions[w.fusion].label_files.inputs(),
+        known=lambda w: fusions[w.fusion].known_files.inputs(),
     output:
         html=report("results/{fusion}/report.html", category="{fusion}"),
+        figures=directory("results/{fusion}/figures"),
+        covariates="results/{fusion}/covariates.tsv",
         summary="results/{fusion}/summary.json",
     log:
         "results/logs/{fusion}/report_fusion.log",
@@ -121,9 +124,9 @@ rule report_fusion:
         mem_mb=lambda w, attempt: attempt * fusions[w.fusion].report_work().mem_mb,
         runtime=lambda w, attempt: attempt * fusions[w.fusion].report_work().runtime,
     params:
-        labels=lambda w: fusions[w.fusion].labels,
+        known=lambda w: fusions[w.fusion].known,
         match_ids=lambda w: fusions[w.fusion].job.match_ids,
-        unwatched=lambda w: fusions[w.fusion].label_files.unwatched(),
+        unwatched=lambda w: fusions[w.fusion].known_files.unwatched(),
         code=lambda w: code("report_fusion"),
         templates=content_hash(*TEMPLATES.iterdir()),
     script:

@@ -1,6 +1,7 @@
 from metricfuse._core.messages import Progress
 from metricfuse.io.views import save_views
 from metricfuse.model.job import FusionJob
+from metricfuse.model.known import KnownSources
 from metricfuse.model.loading import load_job
 from metricfuse.workflow.estimates import estimated_workload
 from metricfuse.workflow.job import Job, run_as_job
@@ -10,8 +11,8 @@ from metricfuse.workflow.job import Job, run_as_job
 def prepare_fusion(job: Job) -> None:
     fusion = FusionJob.from_entry(job.params.entry)
     # Neither an input nor a param, as other labels are no reason to fuse again.
-    labels = job.config["fusions"][job.wildcards.fusion].get("labels")
-    views = load_job(fusion, Progress(), labels)
+    known = KnownSources.from_entry(job.config["fusions"][job.wildcards.fusion])
+    views = load_job(fusion, Progress(), known)
     workload = estimated_workload(views, fusion, fuses_here=bool(job.resources.fuses_here))
     save_views(views, job.output.prepared)
     workload.save(job.output.workload)

@@ -1,22 +1,21 @@
+import warnings
 from pathlib import Path
 
 from metricfuse.api.finishing import Finished
 from metricfuse.io.model import load_model
-from metricfuse.io.reading.read import load_labels
-from metricfuse.model.config import located
 from metricfuse.model.diagnostics import load_diagnostics
+from metricfuse.model.known import KnownSources, load_known
+from metricfuse.report.summary import summary_text
 from metricfuse.workflow.job import Job, run_as_job
 
 
 @run_as_job
 def report(job: Job) -> None:
-    model, file = load_model(Path(job.input.model)), job.params.labels
-    labels = (
-        (load_labels(file, model.ids, job.params.match_ids), located(file))
-        if file
-        else (None, None)
-    )
-    finished = Finished(model, load_diagnostics(Path(job.input.evidence)), *labels)
+    model = load_model(Path(job.input.model))
+    known = load_known(KnownSources.from_entry(job.params.known), model.ids, job.params.match_ids)
+    finished = Finished(model, load_diagnostics(Path(job.input.evidence)), known)
+    for message in finished.late_warnings:
+        warnings.warn(message, stacklevel=1)
     folder = Path(job.output.summary).parent
     finished.write_report(folder, Path())
-    print(finished.text(folder / "report.html"))
+    print(summary_text(finished, folder / "report.html"))

@@ -1,64 +1,55 @@
 """All that follows a fusion and may see its labels: the scores, the summary and the report."""
 
 import json
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from metricfuse.evaluation.label_scores import KnownClasses, Score
+from metricfuse.evaluation.valleys import Valley
 from metricfuse.io.atomic import write_text
 from metricfuse.io.model import Model
-from metricfuse.model.config import HEADER, config_text
-from metricfuse.model.diagnostics import Diagnostics
-from metricfuse.model.scores import label_scores
-from metricfuse.model.tables import write_results
-from metricfuse.report.summary import summary_text
+from metricfuse.model.config import FILE_KEYS, HEADER, config_text
+from metricfuse.model.findings import Findings
+from metricfuse.model.tables import write_covariates, write_results
 
 SUMMARY_VERSION = 1
 
 
-@dataclass(frozen=True, eq=False)
-class Finished:
-    model: Model
-    diagnostics: Diagnostics
-    labels: KnownClasses | None = None
-    labels_file: str | None = None  # as `config.located` gives it
-
+class Finished(Findings):
     @property
     def entry(self) -> dict[str, Any]:
-        return self.diagnostics.entry | ({"labels": self.labels_file} if self.labels_file else {})
+        return self.diagnostics.entry | self.known.sources.entry()
 
     @property
     def files(self) -> list[str]:
         """The inputs, which no result may replace."""
-        return [view["file"] for view in self.entry["views"]] + [self.labels_file or ""]
-
-    @cached_property
-    def scores(self) -> list[Score]:
-        return (
-            label_scores(self.model, self.diagnostics, self.labels.classes) if self.labels else []
-        )
+        files = [view["file"] for view in self.entry["views"]]
+        files += [self.entry[key] for key in FILE_KEYS if key in self.entry]
+        return files
 
     def summary(self) -> dict[str, Any]:
-        diagnostics = self.diagnostics
-        facts = model_summary(self.model)
+        diagnostics, facts = self.diagnostics, model_summary(self.model)
         if self.model.is_clustered:
+            valley = Valley(*diagnostics.valley)
             facts |= {
+                "structure": self.structure.answer,
+                "structure_reason": self.structure.reason,
+                "gap": {"standard_errors": valley.evidence, "density": valley.density},
                 "suggested_clusters": diagnostics.suggested,
                 "evidence": {str(count): value for count, value in diagnostics.evidence},
                 "stability": diagnostics.stability,
+                "covariates": [row._asdict() for row in self.covariates],
+                "log_rank": self.log_rank,
             }
-        return facts | {
-            "scores": [asdict(score) for score in self.scores],
-            "notes": [*diagnostics.notes, *(self.labels.notes if self.labels else ())],
-            "warnings": diagnostics.warnings,
-        }
-
-    def text(self, report: Path) -> str:
-        return summary_text(self.model, self.diagnostics, self.scores, report)
+        if self.helped.answer:
+            facts |= {
+                "fusion_helped": self.helped.answer,
+                "fusion_helped_reason": self.helped.reason,
+            }
+        scores = [asdict(score) for score in self.scores]
+        return facts | {"scores": scores, "notes": self.notes, "warnings": self.warnings}
 
     def write_all(self, stage: Path, folder: Path) -> None:
         """Write in `stage` the files that will move to `folder`."""
@@ -68,14 +59,11 @@ class Finished:
 
     def write_report(self, stage: Path, config_folder: Path) -> None:
         write_text(stage / "summary.json", json.dumps(self.summary(), indent=2) + "\n")
-        if not self.model.is_clustered:
-            return
-        from metricfuse.report.fusion import write_report
+        if self.model.is_clustered:
+            from metricfuse.report.fusion import write_report  # Jinja is slow to import.
 
-        config = config_text(self.entry, config_folder)
-        write_report(
-            stage / "report.html", self.model, self.diagnostics, self.labels, self.scores, config
-        )
+            write_covariates(stage / "covariates.tsv", self.covariates)
+            write_report(stage / "report.html", self, config_text(self.entry, config_folder))
 
 
 def model_summary(model: Model) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`metricfuse.fuse` and `metricfuse.load`."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -7,12 +8,18 @@ from typing import Any
 
 from metricfuse._core.errors import InputError
 from metricfuse.api.finishing import Finished
-from metricfuse.api.inputs import as_source, given_ids, labels_source, named_inputs, plain
+from metricfuse.api.inputs import (
+    as_source,
+    described_by,
+    given_ids,
+    named_inputs,
+    plain,
+)
 from metricfuse.api.results import Folder, Result
 from metricfuse.io.model import load_model
-from metricfuse.io.reading.read import load_labels
-from metricfuse.model.config import located
+from metricfuse.model.config import FILE_KEYS
 from metricfuse.model.job import FusionJob
+from metricfuse.model.known import KnownSources, load_known
 from metricfuse.model.loading import load_job
 from metricfuse.model.run import run_job
 
@@ -27,8 +34,9 @@ def fuse(views: Any, **options: Any) -> Result:
         dict name them. Views are joined by sample ID, and a sample may lack some.
     **options
         The keys of an entry under `fusions` in the config, such as `clusters`, `method`,
-        `weights`, `set`, `metric`, `labels` and `seed`. `labels` may also be a Series or a list,
-        and `method` a function.
+        `weights`, `set`, `metric`, `labels`, `batch`, `covariates` and `seed`. `labels` and
+        `batch` may also be a Series, a list or the name of a column of `obs`; `covariates` a
+        DataFrame or a list of such names; and `method` a function.
 
     Examples
     --------
@@ -42,9 +50,11 @@ def fuse(views: Any, **options: Any) -> Result:
     >>> placed.clusters.equals(result.clusters[:2])
     True
     """
-    job = _job(views, {key: value for key, value in options.items() if key != "labels"})
-    sources, labels = [source.file for source in job.views], options.get("labels")
-    finished = finished_job(job, None if labels is None else labels_source(labels, sources))
+    job = _job(views, options)
+    sources = [source.file for source in job.views]
+    described = described_by(views, options, sources)
+    known = KnownSources.from_entry(options | dict.fromkeys(FILE_KEYS) | described)
+    finished = finished_job(replace(job, batch=described.get("batch")), known)
     return Result(finished.model, finished, given_ids(sources))
 
 
@@ -72,16 +82,19 @@ def load(folder: Folder) -> Result:
 
 def finished_job(
     job: FusionJob,
-    labels: Any,
+    sources: KnownSources,
     progress: Callable[[str], None] = lambda _: None,
     note: Callable[[str], None] = lambda _: None,
 ) -> Finished:
-    views = load_job(job, progress, labels)
+    views = load_job(job, progress, sources)
     # Read now, so that a bad file stops the run before its long steps.
-    known = load_labels(labels, views.ids, job.match_ids) if labels else None
-    for text in (*views.notes, *(known.notes if known else ())):
+    known = load_known(sources, views.ids, job.match_ids)
+    for text in (*views.notes, *known.notes):
         note(text)
-    return Finished(*run_job(views, job, progress), known, located(labels) if labels else None)
+    finished = Finished(*run_job(views, job, progress), known)
+    for message in finished.late_warnings:
+        warnings.warn(message, stacklevel=3)
+    return finished
 
 
 def _job(views: Any, options: dict[str, Any]) -> FusionJob:
@@ -94,6 +107,7 @@ def _job(views: Any, options: dict[str, Any]) -> FusionJob:
         sources.append(as_source(entry["file"], name or f"view{number}"))
         entries.append(entry | {"file": str(sources[-1])} | ({"name": name} if name else {}))
     function = options["method"] if callable(options.get("method")) else None
+    options = options | {key: key for key in FILE_KEYS if options.get(key) is not None}
     entry = plain(options | {"views": entries} | ({"method": "own:function"} if function else {}))
     job = FusionJob.from_entry(entry)
     filled = (replace(own, file=file) for own, file in zip(job.views, sources, strict=True))

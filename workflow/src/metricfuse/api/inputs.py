@@ -11,6 +11,7 @@ from metricfuse._core.errors import InputError
 from metricfuse.io.formats.frames import names_in
 from metricfuse.io.formats.in_memory import index_of, is_anndata
 from metricfuse.io.reading.sources import InMemory
+from metricfuse.model.config import FILE_KEYS
 from metricfuse.model.matching import ABSENT
 
 
@@ -34,13 +35,13 @@ def as_source(data: Any, name: str) -> str | InMemory:
     return os.fspath(data) if isinstance(data, str | os.PathLike) else InMemory(name, data)
 
 
-def labels_source(labels: Any, sources: Sequence[Any]) -> str | InMemory:
+def labels_source(labels: Any, sources: Sequence[Any], name: str) -> str | InMemory:
     """Labels without IDs follow the rows of the views, if those all list their samples alike."""
     if not isinstance(labels, str | os.PathLike | Mapping) and not hasattr(labels, "loc"):
         indexes = _indexes(sources)
         if indexes and all(i.equals(indexes[0]) and len(i) == len(labels) for i in indexes):
             labels = dict(zip(indexes[0], labels, strict=True))
-    return as_source(labels, "labels")
+    return as_source(labels, name)
 
 
 def given_ids(sources: Sequence[Any]) -> dict[str, Any]:
@@ -62,3 +63,26 @@ def plain(value: Any) -> Any:
 def _indexes(sources: Sequence[Any]) -> list[Any]:
     indexes = (index_of(source.data) for source in sources if isinstance(source, InMemory))
     return [index for index in indexes if index is not None]
+
+
+def described_by(views: Any, options: Mapping[str, Any], sources: Sequence[Any]) -> dict[str, Any]:
+    """The labels, covariates and batch as sources. Each may name columns of the views' `obs`."""
+    tables = [views, *(source.data for source in sources if isinstance(source, InMemory))]
+    tables = [table.obs for table in tables if hasattr(table, "obs_names")]
+    found = {key: options.get(key) for key in FILE_KEYS}
+    survival = options.get("survival") or ()
+    survival = survival.split(",") if isinstance(survival, str) else list(survival)
+    if survival and found["covariates"] is None and _in_obs(survival, tables) is not None:
+        found["covariates"] = []
+    for key, value in found.items():
+        is_names = key == "covariates" and isinstance(value, list | tuple)
+        if is_names or isinstance(value, str):
+            names = [value] if isinstance(value, str) else list(value or ())
+            names += [name for name in survival if name not in names] * (key == "covariates")
+            if (columns := _in_obs(names, tables)) is not None:
+                found[key] = columns if key == "covariates" else columns[value]
+    return {k: labels_source(x, sources, k) for k, x in found.items() if x is not None}
+
+
+def _in_obs(names: Sequence[Any], tables: Sequence[Any]) -> Any:
+    return next((obs[list(names)] for obs in tables if set(names) <= set(obs.columns)), None)

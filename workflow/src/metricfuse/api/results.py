@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from metricfuse._core.errors import InputError
+from metricfuse.api.annotation import annotate
 from metricfuse.api.finishing import Finished, model_summary
-from metricfuse.api.inputs import as_source, given_ids, named_inputs
+from metricfuse.api.inputs import as_source, described_by, given_ids, named_inputs
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.io.folder import FUSE_FILES, QUERY_FILES, staged
 from metricfuse.io.model import Model
@@ -61,6 +62,13 @@ class _Samples:
         columns = self._index(self._ids)[rows], ranks, self._index(self._model.ids)[others], scores
         return pd.DataFrame(dict(zip(NEIGHBOR_COLUMNS, columns, strict=True)))
 
+    def _frame(self, columns: Mapping[str, np.ndarray]) -> Any:
+        import pandas as pd
+
+        order = tables.id_order(self._ids)
+        ordered = {name: tables.rounded(column)[order] for name, column in columns.items()}
+        return pd.DataFrame(ordered, self._index(self._ids)[order])
+
     def _index(self, ids: Sequence[str]) -> Any:
         import pandas as pd
 
@@ -73,6 +81,12 @@ class Placed(_Samples):
     notes: Sequence[str] = ()  # on how the inputs were read
     _inputs: Sequence[str] = ()
     _placement: Placement
+    _columns: Mapping[str, np.ndarray]
+
+    @cached_property
+    def samples(self) -> Any:
+        """A DataFrame like samples.tsv, indexed by ID: `confidence`, `novel`, map and weights."""
+        return self._frame(self._columns)
 
     def save(self, folder: Folder) -> None:
         """Write the files of `metricfuse query`."""
@@ -85,8 +99,9 @@ class Placed(_Samples):
             )
             if self._model.is_clustered:
                 tables.write_clusters(stage / "clusters.tsv", self._ids, self._clusters)
-            page = stage / "report.html"
-            write_search_page(page, self._model, self._placement, self._top, self.notes)
+            tables.write_samples(stage / "samples.tsv", self._ids, self._columns)
+            found = self._placement, self._columns["novel"]
+            write_search_page(stage / "report.html", self._model, *found, self._top, self.notes)
 
     def __repr__(self) -> str:
         return f"<{len(self._ids):,} new samples, placed among {len(self._model.ids):,}>"
@@ -119,10 +134,31 @@ class Result(_Samples):
         if isinstance(self._origin, Path):
             file = self._stored("samples.tsv")
             return pd.read_csv(file, sep="\t", converters={"id": str}).set_index("id")
-        order = tables.id_order(self._ids)
-        columns = tables.sample_columns(self._model, self._origin.diagnostics)
-        columns = {name: tables.rounded(column)[order] for name, column in columns.items()}
-        return pd.DataFrame(columns, self._index(self._ids)[order])
+        return self._frame(
+            tables.sample_columns(self._model, self._origin.diagnostics.sample_weights)
+        )
+
+    @cached_property
+    def markers(self) -> Any:
+        """A DataFrame like markers.tsv: for each cluster, the features that set it apart."""
+        import pandas as pd
+
+        if not isinstance(self._origin, Path):
+            return pd.DataFrame(self._origin.diagnostics.markers, columns=tables.MARKER_COLUMNS)
+        names = {"view": str, "feature": str}
+        return pd.read_csv(self._stored("markers.tsv"), sep="\t", converters=names)
+
+    def annotate(self, data: Any) -> None:
+        """Write the graph, clusters, map and weights into an AnnData or MuData, by its `obs_names`.
+
+        Scanpy's and muon's own tools, such as `tl.leiden` and `tl.umap`, then run on the fusion.
+        """
+        model, weights = self._model, None
+        if not isinstance(self._origin, Path):
+            weights = self._origin.diagnostics.sample_weights
+        elif self._origin.with_name("samples.tsv").is_file():
+            weights = self.samples.filter(regex="^weight_").loc[model.ids].to_numpy()
+        annotate(data, model, weights)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -140,6 +176,7 @@ class Result(_Samples):
         samples_in: str | Sequence[str] | None = None,
         match_ids: str | int | None = None,
         skip_unreadable: bool = False,
+        batch: Any = None,
         progress: Callable[[str], None] = lambda _: None,
     ) -> Placed:
         """Place new samples, without refitting.
@@ -152,12 +189,18 @@ class Result(_Samples):
         sources = [as_source(data, name or f"views[{n}]") for n, (name, data) in enumerate(named)]
         keys = [name for name, _ in named]
         sides, top = for_each(len(sources), samples_in, "samples_in"), top or self._top
-        reading = {"match_ids": checked_matching(match_ids), "skip_unreadable": skip_unreadable}
-        placement, notes = query(self._model, sources, keys, sides, top, progress, **reading)
+        reading: dict[str, Any] = {
+            "match_ids": checked_matching(match_ids),
+            "skip_unreadable": skip_unreadable,
+        }
+        reading |= described_by(views, {"batch": batch}, sources)
+        placement, columns, notes = query(
+            self._model, sources, keys, sides, top, progress, **reading
+        )
         found = placement.views.ids, placement.neighbors, placement.clusters
         placed = Placed(*found, self._model, top, {**self._given, **given_ids(sources)})
-        placed._placement = placement
-        placed.notes, placed._inputs = notes, [s for s in sources if isinstance(s, str)]
+        placed._placement, placed._columns = placement, columns
+        placed.notes, placed._inputs = notes, [s for s in (*sources, batch) if isinstance(s, str)]
         return placed
 
     def save(self, folder: Folder) -> None:
@@ -168,13 +211,12 @@ class Result(_Samples):
                 self._origin.write_all(stage, folder)
             return
         stored = {name: self._origin.with_name(name) for name in FUSE_FILES}
-        stored = {
-            n: file for n, file in (stored | {"model.npz": self._origin}).items() if file.is_file()
-        }
-        with staged(folder, list(stored), []) as stage:
+        stored["model.npz"] = self._origin
+        with staged(folder, FUSE_FILES, []) as stage:
             stage.mkdir(exist_ok=True)
             for name, file in stored.items():
-                shutil.copyfile(file, stage / name)
+                if file.exists():
+                    (shutil.copytree if file.is_dir() else shutil.copyfile)(file, stage / name)
 
     def _stored(self, name: str) -> Path:
         assert isinstance(self._origin, Path)

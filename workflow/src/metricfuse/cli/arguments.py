@@ -24,8 +24,9 @@ examples:
   metricfuse fuse genes.csv distances.tsv --kind features,distance --out out
   metricfuse fuse photos/ captions.csv --out out
 
-DIR receives neighbors.tsv, clusters.tsv, views.tsv, summary.json, report.html,
-model.npz (for `metricfuse query`) and config.yaml (which repeats the run in the workflow).
+DIR receives report.html and its figures, tables of neighbours, clusters, samples, views,
+markers and covariates, summary.json, model.npz (for `metricfuse query`) and config.yaml
+(which repeats the run in the workflow).
 The methods auto and crdp take up to millions of samples; the others need about 2 GB
 at 10,000. A job that cannot fit is refused before it starts."""
 
@@ -51,7 +52,6 @@ def add_fuse(commands: Any) -> None:
         "takes one sheet, array or layer, or some columns",
     )
     add("--out", required=True, type=_folder, metavar="DIR", help="the folder for the results")
-    add("--labels", metavar="FILE", help="known classes, used only to score the result")
     add(
         "--clusters",
         type=lambda text: text if re.fullmatch(r"auto|\d+-\d+", text) else _number(1)(text),
@@ -61,6 +61,18 @@ def add_fuse(commands: Any) -> None:
     )
     add("--neighbors-only", action="store_true", help="no clusters and no report; much faster")
     add("--top", **_setting("top", 1, "N", "neighbours to list for each sample"))
+
+    add = parser.add_argument_group(
+        "what you know of the samples", "Each file is a table with a column of sample IDs."
+    ).add_argument
+    add("--labels", metavar="FILE", help="known classes, used only to score the result")
+    add("--covariates", metavar="FILE", help="columns to test against the clusters")
+    add(
+        "--survival",
+        metavar="TIME,EVENT",
+        help="two columns of the covariates or labels, for Kaplan-Meier curves and a log-rank test",
+    )
+    add("--batch", metavar="FILE:COLUMN", help="a known nuisance, to remove before fusing")
 
     add = parser.add_argument_group(
         "reading the views",
@@ -176,6 +188,7 @@ def add_query(commands: Any) -> None:
         help="the folder for the tables and the page of results",
     )
     add("--top", type=_number(1), metavar="N", help="neighbours to list (default: as fitted)")
+    add("--batch", metavar="FILE:COLUMN", help="the new samples' batches, if the fusion had any")
     add("--samples-in", **_per_view("--samples-in", "SIDE", "rows or columns, for all or each"))
     _add_reading(add)
 

@@ -11,18 +11,20 @@ from metricfuse.api.functions import finished_job, load
 from metricfuse.api.results import refuse_fitted_folder
 from metricfuse.io.folder import FUSE_FILES, QUERY_FILES, staged
 from metricfuse.model.job import FusionJob
-from metricfuse.report.summary import cluster_sizes
+from metricfuse.model.known import KnownSources
+from metricfuse.report.summary import cluster_sizes, summary_text
 
 
-def fuse(job: FusionJob, label_file: str | None, out: Path) -> None:
+def fuse(job: FusionJob, known: KnownSources, out: Path) -> None:
     progress = Progress()
-    inputs = [source.file for source in job.views] + ([label_file] if label_file else [])
+    inputs = [source.file for source in job.views]
+    inputs += filter(None, (job.batch, known.labels, known.covariates))
     # The folder is checked now, so that a bad one stops the run before its long steps.
     with staged(out, FUSE_FILES, inputs) as stage:
-        finished = finished_job(job, label_file, progress, lambda note: tell(f"Note: {note}"))
+        finished = finished_job(job, known, progress, lambda note: tell(f"Note: {note}"))
         progress("Writing the results and the report")
         finished.write_all(stage, out)
-    print(finished.text(out / "report.html"))
+    print(summary_text(finished, out / "report.html"))
 
 
 def query(run: Path, files: Sequence[str], out: Path, **options: Any) -> None:
@@ -32,11 +34,12 @@ def query(run: Path, files: Sequence[str], out: Path, **options: Any) -> None:
     for note in placed.notes:
         tell(f"Note: {note}")
     placed.save(out)
-    n_new, facts = placed.neighbors["id"].nunique(), fitted.summary
+    n_new, facts = len(placed.samples), fitted.summary
     lines = [f"Placed {counted(n_new, 'new sample')} among {facts['samples']:,}."]
     if facts["clusters"]:
         sizes = np.bincount(placed.clusters - 1, minlength=facts["clusters"])
         lines.append(f"New samples in each cluster: {cluster_sizes(sizes)}")
+    lines.append(f"Novel, that is, unlike any fitted sample: {placed.samples['novel'].sum():,}")
     written = [str(out / name) for name in QUERY_FILES if (out / name).exists()]
     lines.append(f"Results: {', '.join(written)}")
     print(printable("\n".join(lines)))

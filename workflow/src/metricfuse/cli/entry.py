@@ -82,12 +82,13 @@ def _dispatch(given: argparse.Namespace, more_views: list[str]) -> None:
     if given.command == "fuse":
         job = arguments.fusion_job(given)
         from metricfuse.cli.commands import fuse
+        from metricfuse.model.known import KnownSources
 
-        fuse(job, given.labels, given.out)
+        fuse(job, KnownSources.from_entry(vars(given)), given.out)
     else:
         from metricfuse.cli.commands import query
 
-        options = ("top", "samples_in", "match_ids", "skip_unreadable")
+        options = ("top", "samples_in", "match_ids", "skip_unreadable", "batch")
         query(given.run, given.views, given.out, **{key: getattr(given, key) for key in options})
 
 

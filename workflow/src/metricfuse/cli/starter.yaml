@@ -23,6 +23,9 @@ fusions:
 
     # Known classes: a table of IDs and labels. They only score the result.
     # labels: null
+    # covariates: null # a table of columns to test against the clusters
+    # survival: null # or [time, event], two columns of the covariates or labels
+    # batch: null # or FILE:COLUMN, a known nuisance to remove before fusing
 
     # clusters: auto # or a number, or a range such as 2-6
     # neighbors_only: false # true makes no clusters and no report

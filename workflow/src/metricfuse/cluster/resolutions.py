@@ -63,14 +63,16 @@ class Resolutions:
         return best
 
     def evidence(self, found: Partition) -> float:
-        """How much of a partition persists at the levels beside it, times a root of modularity."""
         if found.count < 2:
             return 0.0
+        modularity = max(self.network.modularity(found.groups), 0)
+        return float(self.persistence(found) * modularity**_MODULARITY_POWER)
+
+    def persistence(self, found: Partition) -> float:
+        """How much of a partition is found again at the levels beside it."""
         beside = (self._at(found.level + step).groups for step in (-_STEP, _STEP))
         tables = (contingency(found.groups, other, self.network.sizes) for other in beside)
-        persistence = np.mean([max(adjusted_rand_index(table), 0) for table in tables])
-        modularity = max(self.network.modularity(found.groups), 0)
-        return float(persistence * modularity**_MODULARITY_POWER)
+        return float(np.mean([max(adjusted_rand_index(table), 0) for table in tables]))
 
     def with_count(self, count: int, start: float = 0) -> Partition:
         """Bisect for a level that gives so many. If none does, merge some of the next finer."""

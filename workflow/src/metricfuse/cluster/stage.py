@@ -20,6 +20,8 @@ MAX_CHOSEN = 150
 _MAX_STRAY_GROUPS = 3
 # The evidence for one count varies by about this much from seed to seed.
 _NEAR_TIE = 0.03
+_MAX_REFINEMENT = 8
+_ARBITRARY, _FIRM = 0.65, 0.98  # persistence
 RESAMPLES = 3
 _RESAMPLED_SHARE = 0.8
 _MAX_RESAMPLED = 75_000
@@ -76,6 +78,10 @@ def find_clusters(
     whole, nodes = resolutions(np.arange(n))
     tried = whole.sweep(min(max(n // 4, 2), MAX_CHOSEN))
     suggested = _best(tried, tried, 1)
+    # A rare class has hardly any modularity, so cuts through the cloud beside it would win.
+    if tried and whole.persistence(tried[suggested][1]) < _ARBITRARY:
+        firm = (count for count in tried if whole.persistence(tried[count][1]) > _FIRM)
+        suggested = max(firm, default=suggested)
     for count in asked or [max(suggested, 2)]:
         if count not in tried:
             found = whole.with_count(count, _level_near(count, tried))
@@ -113,8 +119,10 @@ def _network(graph: WalkGraph, rows: np.ndarray) -> Network:
 
 def _best(counts: Collection[int], tried: dict[int, tuple[float, Partition]], default: int) -> int:
     """The largest count whose evidence is as good as any, so that no seed decides a near tie."""
-    most = max((tried[count][0] for count in counts), default=0)
-    return max((count for count in counts if tried[count][0] >= most - _NEAR_TIE), default=default)
+    best = max(counts, key=lambda count: tried[count][0], default=default)
+    # Far finer partitions are crumbs of one cloud, and not groups within groups.
+    near = (count for count in counts if count <= _MAX_REFINEMENT * best)
+    return max((c for c in near if tried[c][0] >= tried[best][0] - _NEAR_TIE), default=default)
 
 
 def _level_near(count: int, tried: dict[int, tuple[float, Partition]]) -> float:

@@ -56,6 +56,8 @@ class View:
     codebook: np.ndarray | None = None  # the visual words that the descriptor learnt
 
     preparation: Any = None  # the `features.preparation.Preparation` that scaled the features
+    measured: Matrix | None = None  # its first rows before that, until markers have been found
+    batch_offsets: np.ndarray | None = None  # what was taken from the rows of each batch
     graph: NeighborGraph | None = None  # its nearest, once they have been searched for
 
     def __post_init__(self) -> None:
@@ -95,7 +97,8 @@ class View:
         taken: dict[str, Any] = {
             key: own and [own[row] for row in kept] for key, own in lists.items()
         }
-        return replace(self, matrix=matrix, rows=self.rows[kept], graph=None, **taken)
+        taken |= {"graph": None, "measured": None}
+        return replace(self, matrix=matrix, rows=self.rows[kept], **taken)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +109,7 @@ class ViewSet(Sequence[View]):
     views: Sequence[View]
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    batches: list[str] | None = None  # that of each sample, if they were removed
 
     def __len__(self) -> int:
         return len(self.views)
@@ -137,7 +141,7 @@ class ViewSet(Sequence[View]):
             return self
         parts = (view.among(np.flatnonzero(np.isin(view.rows, samples))) for view in self)
         views = [replace(part, rows=np.searchsorted(samples, part.rows)) for part in parts]
-        return replace(self, ids=[self.ids[sample] for sample in samples], views=views)
+        return replace(self, ids=[self.ids[s] for s in samples], views=views, batches=None)
 
     def select(self, numbers: Sequence[int]) -> Self:
         """Only some views, and the samples that any of them holds."""

@@ -21,7 +21,10 @@ def clustering_scores(labels: Any, rounds: np.ndarray) -> tuple[dict[str, float]
     classes = np.unique(labels, return_inverse=True)[1]
     tables = (contingency(classes, clusters) for clusters in rounds)
     accuracy, nmi, ari = np.transpose(
-        [(_accuracy(t), _nmi(t), 100 * adjusted_rand_index(t)) for t in tables]
+        [
+            (_accuracy(t), normalized_mutual_information(t), 100 * adjusted_rand_index(t))
+            for t in tables
+        ]
     )
     scores = {"acc_avg": accuracy.mean(), "acc_max": accuracy.max()}
     scores |= {"nmi": nmi.mean(), "ari": ari.mean()}
@@ -34,7 +37,7 @@ def _accuracy(counts: np.ndarray) -> float:
     return float(100 * counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
 
 
-def _nmi(counts: np.ndarray) -> float:
+def normalized_mutual_information(counts: np.ndarray) -> float:
     """Mutual information over the mean of the two entropies."""
     shares = (part[part > 0] / counts.sum() for part in (counts, counts.sum(0), counts.sum(1)))
     joint, first, second = (-(p * np.log(p)).sum() for p in shares)

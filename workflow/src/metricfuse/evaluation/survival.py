@@ -1,7 +1,16 @@
 """Survival by group: the log-rank test and Kaplan-Meier curves."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import chdtrc
+
+
+class Survival(NamedTuple):
+    rows: np.ndarray  # the samples for which both are known
+    time: np.ndarray
+    event: np.ndarray  # False if the sample was censored at that time
+    time_name: str
 
 
 def log_rank(time: np.ndarray, event: np.ndarray, groups: np.ndarray) -> tuple[float, float]:

@@ -82,6 +82,11 @@ def reliability(scaled: Matrix, count: int, depth: np.ndarray | None) -> float:
     return float(agreement(lists, rank_evidence(LIST_LENGTH, LIST_LENGTH, n)).correlations[0, 1])
 
 
+def principal_scores(matrix: Matrix, count: int) -> np.ndarray:
+    means = matrix.sum(axis=0, dtype=float) / matrix.shape[0]
+    return _principal_axes(matrix, means, min(count, *matrix.shape))[2]
+
+
 def _principal_axes(
     scaled: Matrix, means: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """The output folder: files arrive together at the end, and replace only our own."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,19 +11,23 @@ from metricfuse._core.errors import InputError
 from metricfuse.io.staging import new_stage, remove_abandoned_stages
 
 CONFIG_START = "# Written by `metricfuse fuse`"
-# What the first bytes of each file hold if metricfuse wrote it.
+# A pattern that the first bytes of each file hold if metricfuse wrote it.
 _SIGNATURES = {
     "neighbors.tsv": b"id\trank\tneighbor\tscore\n",
     "clusters.tsv": b"id\tcluster\n",
     "views.tsv": b"view\tweight\t",
-    "samples.tsv": b"id\tweight_",
+    "samples.tsv": rb"^id\t(confidence\tmap_x|(confidence\t)?novel)\t",
+    "markers.tsv": b"cluster\tview\tfeature\tdirection\t",
+    "covariates.tsv": b"covariate\ttest\tsamples\t",
     "report.html": b'<meta name="generator" content="metricfuse',
     "config.yaml": CONFIG_START.encode(),
     "summary.json": b'"format": "metricfuse-summary"',
     "model.npz": b"format_version.npy",
 }
-FUSE_FILES = tuple(_SIGNATURES)
-QUERY_FILES = ("neighbors.tsv", "clusters.tsv", "report.html")
+FIGURES = "figures"
+_FIGURE = b'<svg id="metricfuse-figure"'
+FUSE_FILES = (*_SIGNATURES, FIGURES)
+QUERY_FILES = ("neighbors.tsv", "clusters.tsv", "samples.tsv", "report.html")
 
 
 @contextmanager
@@ -41,6 +46,9 @@ def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterato
         if not os.access(folder, os.W_OK):
             raise InputError(f"--out {folder} cannot be written to")
         yield stage
+        if FIGURES in names:
+            names = [name for name in names if name != FIGURES]
+            names += _figures(folder, stage)
         for name in names:
             if (stage / name).exists():
                 (stage / name).replace(folder / name)
@@ -53,14 +61,25 @@ def staged(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> Iterato
                 path.rmdir()
 
 
+def _figures(folder: Path, stage: Path) -> list[str]:
+    """The new figures and our old ones. A user's own may lie among them."""
+    new = [f"{FIGURES}/{file.name}" for file in (stage / FIGURES).glob("*.svg")]
+    old = [f"{FIGURES}/{file.name}" for file in (folder / FIGURES).glob("*.svg") if _is_ours(file)]
+    _refuse_damage(folder, new, ())
+    if new:
+        (folder / FIGURES).mkdir(exist_ok=True)
+    return sorted({*new, *old})
+
+
 def _refuse_damage(folder: Path, names: Sequence[str], inputs: Iterable[str]) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--out {folder} is a file; name a folder")
-    read = {os.path.realpath(file) for file in inputs}
+    # An input may be FILE:KEY.
+    read = {os.path.realpath(x) for file in inputs for x in (file, file.rpartition(":")[0]) if x}
     for path in (folder / name for name in names):
         if os.path.realpath(path) in read:
             raise InputError(f"the results would replace the input {path}; choose another --out")
-        if path.exists() and not _is_ours(path):
+        if path.exists() and not (path.is_dir() if path.name == FIGURES else _is_ours(path)):
             raise InputError(
                 f"{path} exists and was not written by metricfuse; move it or choose another --out"
             )
@@ -70,6 +89,6 @@ def _is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        found = _SIGNATURES[path.name] in file.read(200)
+        found = bool(re.search(_SIGNATURES.get(path.name, _FIGURE), file.read(200)))
     # A table of clusters with that header is common enough, so it counts only beside its sibling.
     return found and (path.name != "clusters.tsv" or _is_ours(path.with_name("neighbors.tsv")))

@@ -40,6 +40,9 @@ class Model:
     descriptors: list[str] | None = None
     mu: float | None = None  # the width of the heat kernel by which version 1 places samples
     is_clustered: bool = field(default=True, kw_only=True)  # if not, all are in cluster 0
+    batches: tuple[str, ...] = field(default=(), kw_only=True)  # the rows of `batch_offsets`
+    # The map, and what is usual among the fitted samples; see `model.novelty`.
+    reference: dict[str, np.ndarray] = field(default_factory=dict, kw_only=True)
     indexes: dict[int, Index] = field(default_factory=dict, kw_only=True)  # by the view's number
     previews: dict[str, np.ndarray] = field(default_factory=dict)  # only once it has been saved
 
@@ -54,7 +57,15 @@ class Model:
 
 def save_model(model: Model, path: Path) -> None:
     manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "written_by": __version__}
-    for key in ("sources", "method", "n_neighbors", "top", "descriptors", "is_clustered"):
+    for key in (
+        "sources",
+        "method",
+        "n_neighbors",
+        "top",
+        "descriptors",
+        "is_clustered",
+        "batches",
+    ):
         manifest[key] = getattr(model, key)
     manifest["views"] = [
         view_facts(view) | {"weight": float(weight)}
@@ -64,6 +75,7 @@ def save_model(model: Model, path: Path) -> None:
     arrays |= {f"view{v}/scales": a for v, a in enumerate(model.scales) if a is not None}
     for v, own in model.indexes.items():
         arrays |= {f"view{v}/index/{key}": array for key, array in own.arrays().items()}
+    arrays |= {f"reference/{key}": array for key, array in model.reference.items()}
     store.save(
         path,
         model.ids,
@@ -107,6 +119,8 @@ def _model(stored: store.Stored, manifest: dict[str, Any]) -> Model:
         manifest["descriptors"],
         float(manifest["mu"]) if manifest["version"] == 1 else None,
         is_clustered=bool(manifest.get("is_clustered", True)),
+        batches=tuple(manifest.get("batches", ())),
+        reference={k.partition("/")[2]: arrays[k] for k in arrays if k.startswith("reference/")},
         indexes={v: own for v, own in indexes.items() if own},
         previews=stored_previews(arrays, len(stored.ids)),
     )
@@ -127,6 +141,8 @@ def _checked(model: Model) -> Model:
     for view, scales in zip(model.views, model.scales, strict=True):
         fits &= view.kind in KINDS and (scales is None or scales.shape == view.rows.shape)
         fits &= (view.preparation is not None) == view.holds_features
+        if view.batch_offsets is not None:
+            fits &= view.batch_offsets.shape == (len(model.batches), view.matrix.shape[1])
         if sparse.issparse(view.matrix):
             view.matrix.check_format(full_check=True)
     if not fits:

@@ -10,6 +10,7 @@ from metricfuse.data.view import View, ViewSet
 from metricfuse.features.preparation import Preparation
 from metricfuse.io import store
 
+_OPTIONAL = ("codebook", "batch_offsets", "measured")
 _FACTS = ("name", "table", "key", "kind", "has_ids", "metric")
 _LATER_FACTS = ("samples_in", "medium", "descriptor")
 # Only jobs need these. A saved model must give away neither paths nor whole texts.
@@ -26,8 +27,7 @@ def view_arrays(views: ViewSet) -> dict[str, Any]:
     for number, view in enumerate(views):
         members = {"rows": view.rows.astype(np.int32)}
         members["features" if view.holds_features else "matrix"] = view.matrix
-        if view.codebook is not None:
-            members["codebook"] = view.codebook
+        members |= {key: a for key in _OPTIONAL if (a := getattr(view, key)) is not None}
         if view.preparation:
             members |= {f"preparation/{key}": a for key, a in view.preparation.arrays().items()}
         arrays |= {f"view{number}/{key}": member for key, member in members.items()}
@@ -47,12 +47,12 @@ def stored_view(stored: store.Stored, number: int, facts: Mapping[str, Any]) -> 
     origin = dict(facts.get("origin", {}))
     origin["images"] = [Path(file) for file in origin.get("images", ())] or None
     origin["levels"] = {int(place): names for place, names in origin.get("levels", {}).items()}
+    origin |= {key: arrays.get(own + key) for key in _OPTIONAL}
     return View(
         matrix,
         ids=[stored.ids[row] for row in rows],
         rows=rows,
         input=facts["source"],
-        codebook=arrays.get(own + "codebook"),
         preparation=Preparation.from_arrays(fitted) if fitted else None,
         **{key: facts[key] for key in _FACTS},
         **{key: facts[key] for key in _LATER_FACTS if key in facts},
@@ -65,6 +65,7 @@ def save_views(views: ViewSet, path: str | Path) -> None:
         "views": [view_facts(view) | {"origin": _origin(view)} for view in views],
         "notes": views.notes,
         "warnings": views.warnings,
+        "batches": views.batches,
     }
     store.save(path, views.ids, facts=store.packed(facts), **view_arrays(views))
 
@@ -73,7 +74,8 @@ def load_views(path: str | Path) -> ViewSet:
     stored = store.load(path)
     facts = store.unpacked(stored["facts"])
     views = [stored_view(stored, number, own) for number, own in enumerate(facts["views"])]
-    return ViewSet(stored.ids, views, tuple(facts["notes"]), tuple(facts["warnings"]))
+    said = tuple(facts["notes"]), tuple(facts["warnings"])
+    return ViewSet(stored.ids, views, *said, facts.get("batches"))
 
 
 def load_one_view(path: str | Path, number: int) -> View:

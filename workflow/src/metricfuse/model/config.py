@@ -20,6 +20,7 @@ _FROM_MEMORY = (
     "# Some inputs came from memory. Save them beside this file, under the names below.\n"
 )
 _MEMORY = "memory:"
+FILE_KEYS = ("batch", "labels", "covariates")
 
 
 def pinned_entry(job: FusionJob, views: ViewSet, plan: FusionPlan) -> dict[str, Any]:
@@ -30,6 +31,7 @@ def pinned_entry(job: FusionJob, views: ViewSet, plan: FusionPlan) -> dict[str, 
     settings |= {"engine": plan.engine} if plan.method.max_exact else {}
     settings = {"rule": "half-diagonal"} | settings if job.method == "snf" else settings
     descriptors = descriptors_of(views.holding(unkeyed))
+    job = replace(job, batch=job.batch and located(job.batch))
     return replace(job, views=tuple(sources), settings=settings, descriptors=descriptors).entry()
 
 
@@ -57,9 +59,9 @@ def config_text(entry: dict[str, Any], folder: Path) -> str:
         except ValueError:  # It lies on another drive.
             return file
 
-    files = [*(view["file"] for view in entry["views"]), entry.get("labels", "")]
+    files = [*(view["file"] for view in entry["views"]), *(entry.get(key, "") for key in FILE_KEYS)]
     entry = entry | {"views": [view | {"file": relative(view["file"])} for view in entry["views"]]}
-    entry |= {"labels": relative(entry["labels"])} if "labels" in entry else {}
+    entry |= {key: relative(entry[key]) for key in FILE_KEYS if key in entry}
     config = {"version": 1, "fusions": {"fusion": entry}}
     text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=1000)
     return _FROM_MEMORY * any(file.startswith(_MEMORY) for file in files) + text

@@ -14,20 +14,25 @@ from metricfuse.io.store import packed, unpacked
 class Diagnostics:
     view_neighbors: np.ndarray  # (view, sample, rank): each view's own nearest, padded with -1
     entry: dict[str, Any]  # the config entry that repeats the run
-    warnings: list[str]
-    notes: list[str]
-    convergence: list[float]
-    suggested: int
-    stability: float | None  # of the clusters
-    unrelated: list[int]  # the views that agree with no other
-    other_neighbor_counts: list[dict[str, Any]]
-    held_out_views: list[dict[str, Any]]
-    images: list[str | None] | None  # the image file of each sample
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    unrelated: list[int] = field(default_factory=list)  # views at fault for agreeing with no other
     engine: str = "exact"
     # For each view, the estimated share of true neighbours that its search found; None if all.
     recalls: list[float | None] = field(default_factory=list)
-    evidence: list[tuple[int, float]] = field(default_factory=list)  # by the number of clusters
     sample_weights: np.ndarray | None = None  # samples x views, if they differ between samples
+
+    # A run for neighbours only has none of the rest.
+    suggested: int = 0
+    stability: float | None = None
+    evidence: list[tuple[int, float]] = field(default_factory=list)  # by the number of clusters
+    structure: tuple[str, str] = ("", "")  # a `Verdict`
+    valley: tuple[Any, ...] = ()  # a `Valley`
+    helped: tuple[str, str] = ("", "")  # a `Verdict`, as far as it goes without labels
+    held_out_views: list[dict[str, Any]] = field(default_factory=list)
+    associations: list[tuple[Any, ...]] = field(default_factory=list)  # each an `Association`
+    markers: list[dict[str, Any]] = field(default_factory=list)
+    heat_maps: list[dict[str, Any]] = field(default_factory=list)
 
 
 def save_diagnostics(diagnostics: Diagnostics, ids: list[str], path: Path) -> None:

@@ -39,6 +39,7 @@ def _one_or_list(schema: Schema) -> Schema:
 
 
 _TEXT: Schema = {"type": "string", "minLength": 1}
+_FILE: Schema = {"type": ["string", "null"], "minLength": 1}
 _METRIC: Schema = {
     "description": f"Use auto, {', '.join(METRICS)}, or l and a number, such as l0.5.",
     "type": "string",
@@ -59,9 +60,12 @@ _CLUSTERS: Schema = {
     "else": or_auto(COUNT),
 }
 _MAX_RANGE = 200
-_SELDOM_GIVEN = ("match_ids", "skip_unreadable", "neighbors_only")
+_SELDOM_GIVEN = ("match_ids", "skip_unreadable", "neighbors_only", "batch")
 _OPTIONS = {
-    "labels": {"type": ["string", "null"], "minLength": 1},
+    "labels": _FILE,
+    "covariates": _FILE,
+    "survival": {"type": ["string", "array", "null"], "items": _TEXT},
+    "batch": _FILE,
     "method": _TEXT,
     "n_neighbors": or_auto({"type": "integer", "minimum": 2}),
     "snf_rule": {"enum": list(SNF_RULES)},
@@ -108,7 +112,7 @@ class Source:
 
 @dataclass(frozen=True)
 class FusionJob:
-    """Labels are no part of it: only scores and the report see them."""
+    """Labels, covariates and survival are no part of it; see `model.known`."""
 
     views: tuple[Source, ...]
     method: str | Callable[..., Any] = "auto"
@@ -121,6 +125,7 @@ class FusionJob:
     match_ids: str | int | None = None
     skip_unreadable: bool = False
     neighbors_only: bool = False
+    batch: Any = None  # a file or an `InMemory`
 
     @property
     def fuses_by(self) -> Method:
@@ -139,8 +144,11 @@ class FusionJob:
             plain = {key: entry[key] for key in names if entry.get(key, "auto") != "auto"}
             if isinstance(plain.get("clusters"), str):
                 plain["clusters"] = _range(plain["clusters"])
-            if plain.get("neighbors_only") and "clusters" in plain:
-                raise InputError("neighbors_only makes no clusters; leave one of the two out")
+            for key in (
+                ("clusters", "covariates", "survival") if plain.get("neighbors_only") else ()
+            ):
+                if entry.get(key) not in (None, "auto"):
+                    raise InputError(f"neighbors_only makes no clusters, so it takes no {key}")
             job = cls(_sources(entry), entry.get("method", "auto"), **plain)
             return replace(job, settings=_settings(entry, job))
 

@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from metricfuse._core.errors import InputError
+from metricfuse._core.errors import InputError, naming
 from metricfuse._core.messages import collected_warnings, counted
 from metricfuse.data.join import join_views
 from metricfuse.data.view import View, ViewSet
+from metricfuse.features.batches import without_batches
 from metricfuse.features.pretrained.files import model_files
 from metricfuse.features.registry import DESCRIPTORS, descriptor_named, short_name
 from metricfuse.features.stage import Choice, prepare_views
 from metricfuse.io.reading.read import read_views
 from metricfuse.model.job import PREPARING, FusionJob, Source
+from metricfuse.model.known import KnownSources, load_batches
+from metricfuse.model.measured import with_measured
 
 _MIN_SAMPLES = 3
 
@@ -50,15 +53,19 @@ def _refuse_unused(descriptors: Sequence[str], views: Sequence[View]) -> None:
             )
 
 
-def load_job(job: FusionJob, progress: Callable[[str], None], labels: Any = None) -> ViewSet:
-    """Only the IDs of `labels` are read: they tell which side of a table holds the samples."""
+def load_job(
+    job: FusionJob, progress: Callable[[str], None], known: KnownSources | None = None
+) -> ViewSet:
+    """Only the labels' IDs are read: they tell which side of a table holds the samples."""
+    known = known or KnownSources()
     progress(f"Reading {counted(len(job.views), 'input')}")
     with collected_warnings() as warned:
         joined = joined_sources(
             job.views,
             job.descriptors,
             job.seed,
-            labels=labels,
+            labels=known.labels,
+            left_out=[*known.columns(), *([job.batch] if isinstance(job.batch, str) else [])],
             match_ids=job.match_ids,
             skip_unreadable=job.skip_unreadable,
             progress=progress,
@@ -71,6 +78,11 @@ def load_job(job: FusionJob, progress: Callable[[str], None], labels: Any = None
         tables, chosen = zip(*wanted, strict=True)
         raw = job.fuses_by.reads == "raw features"
         views = prepare_views(joined.holding(tables), chosen, impute=job.impute, raw=raw)
+        views = views.holding(list(map(with_measured, views, tables)))
+        if job.batch:
+            batches = load_batches(job.batch, views.ids, job.match_ids)
+            with naming(job.batch):
+                views = without_batches(views, batches)
     smallest = min(views, key=lambda view: view.n_samples)
     if smallest.n_samples < _MIN_SAMPLES:
         raise InputError(

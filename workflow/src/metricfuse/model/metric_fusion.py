@@ -21,8 +21,8 @@ from metricfuse.fusion.planning import plan_fusion
 from metricfuse.fusion.registry import METHODS
 from metricfuse.io.store import positions_of
 from metricfuse.model import estimator_input as given
+from metricfuse.model.cautions import constant_views, warn_of_views
 from metricfuse.model.placement import place
-from metricfuse.model.run import constant_views, warn_of_views
 from metricfuse.model.stages import fit
 from metricfuse.neighbors.top_k import most_similar
 from metricfuse.neighbors.walks import long_overlaps, transitions
@@ -167,7 +167,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         self.labels_, self.stability_ = fitted.clustering.labels[rows], fitted.clustering.stability
         self.n_clusters_, self.n_neighbors_ = fitted.model.n_clusters, fusion.n_neighbors
         self.view_weights_, self.view_agreement_ = fusion.weights, fusion.agreement.correlations
-        self.discordant_views_ = warn_of_views(fitted, constant_views(joined))
+        self.discordant_views_ = warn_of_views(fitted, constant_views(joined))[0]
         self.engine_, self.sample_ids_ = plan.engine, given.as_given(ids, views)
         return self
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,12 @@ from metricfuse.io.formats.frames import counts_rows
 from metricfuse.io.formats.in_memory import index_of
 from metricfuse.io.model import Model
 from metricfuse.io.reading.sources import InMemory
+from metricfuse.model.known import load_batches
 from metricfuse.model.matching import matched_views
-from metricfuse.model.placement import Placement, place
-from metricfuse.model.tables import warn_of_formulas
+from metricfuse.model.novelty import by_chance, novelty
+from metricfuse.model.placement import Placement, confidence, place
+from metricfuse.model.tables import warn_of_formulas, weight_columns
+from metricfuse.neighbors.layout import AVERAGED, among
 
 
 def query(
@@ -25,9 +29,12 @@ def query(
     samples_in: Sequence[str | None],
     top: int,
     progress: Callable[[str], None],
+    batch: str | InMemory | None = None,
     **reading: Any,
-) -> tuple[Placement, list[str]]:
-    """The places of the new samples, and notes on how they were read."""
+) -> tuple[Placement, dict[str, np.ndarray], list[str]]:
+    """The places of the new samples, the columns of samples.tsv, and notes on the reading."""
+    if batch and not model.batches:
+        raise InputError("the fusion was made without a batch, so there is none to remove")
     progress("Reading the new samples")
     matched = matched_views(model, inputs, names, samples_in, **reading)
     # Positions, and the names of images and texts, repeat without meaning anything.
@@ -35,7 +42,9 @@ def query(
     by_id = any(view.has_ids and not view.medium for view in matched.values())
     by_id &= not any(index is not None and counts_rows(index) for index in indexes)
     progress(f"Placing {counted(max(view.n_samples for view in matched.values()), 'sample')}")
-    placed = place(model, matched, top, by_id=by_id and any(v.has_ids for v in model.views))
+    by_id &= any(view.has_ids for view in model.views)
+    batches_of = partial(load_batches, batch, match_ids=reading["match_ids"]) if batch else None
+    placed = place(model, matched, top, by_id=by_id, batches_of=batches_of)
 
     ids, notes = placed.views.ids, list(placed.views.notes)
     notes += grouped_notes((view.name, note) for view in placed.views for note in view.notes)
@@ -44,6 +53,10 @@ def query(
             notes.append(f"{matched[fitted.table].source} was read as the view {fitted.name}.")
         else:
             notes.append(f"The new samples lack the view {fitted.name}.")
+    if model.batches and not batch:
+        notes.append(
+            "No batch was given, so each new sample counts as from the nearest fitted one."
+        )
 
     def named(rows: np.ndarray) -> str:
         return f"{len(rows):,}: {examples(sorted(ids[row] for row in rows))}"
@@ -56,12 +69,32 @@ def query(
             "of their neighbours",
             stacklevel=2,
         )
-    for name, far in placed.far.items():
-        if len(far):
-            warnings.warn(
-                f"in {name}, some new samples lie far from all fitted ones "
-                f"({named(far)}); check that they were measured and scaled alike",
-                stacklevel=2,
-            )
+    is_novel, other_units = novelty(model, placed)
+    for name, ratio in other_units.items():
+        warnings.warn(
+            f"in {name}, the new samples lie {ratio:.2g} times as far from the mean as the fitted "
+            "ones do; they are in other units, or all of a kind that was not fitted",
+            stacklevel=2,
+        )
+    if is_novel.sum() > by_chance(len(ids)):
+        warnings.warn(
+            f"some new samples are unlike any fitted one ({named(np.flatnonzero(is_novel))}). "
+            "They are marked as novel, and their clusters mean little",
+            stacklevel=2,
+        )
     warn_of_formulas([*ids, *model.ids])
-    return placed, notes
+    return placed, _sample_columns(model, placed, is_novel), notes
+
+
+def _sample_columns(model: Model, placed: Placement, is_novel: np.ndarray) -> dict[str, np.ndarray]:
+    votes = confidence(placed.neighbors, model.clusters, placed.clusters)
+    columns = {"confidence": votes * ~is_novel} if model.is_clustered else {}
+    columns["novel"] = is_novel
+    if "map" in model.reference:
+        nearest = placed.neighbors.positions[:, :AVERAGED]
+        points = among(model.reference["map"][nearest] @ (1, 1j), nearest >= 0)
+        columns |= {"map_x": points.real, "map_y": points.imag}
+    weights = np.zeros((len(is_novel), len(model.views)))
+    for number, view in placed.searched.items():
+        weights[view.rows, number] = max(model.weights[number], 1e-12)
+    return columns | weight_columns(model, weights)

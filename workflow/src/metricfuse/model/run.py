@@ -14,13 +14,16 @@ from metricfuse.data.view import ViewSet
 from metricfuse.fusion.planning import MIN_LISTED, FusionPlan, plan_fusion
 from metricfuse.io.model import Model
 from metricfuse.io.reading.sources import stem_and_key
-from metricfuse.model import refits
+from metricfuse.model import cautions, verdicts
 from metricfuse.model.config import descriptors_of, pinned_entry
 from metricfuse.model.diagnostics import Diagnostics
+from metricfuse.model.held_out import held_out_views
 from metricfuse.model.job import FusionJob
+from metricfuse.model.novelty import reference_of
+from metricfuse.model.profiles import cluster_moments, view_markers
 from metricfuse.model.stages import Fit, fit
 from metricfuse.model.tables import warn_of_formulas
-from metricfuse.neighbors.order import duplicates
+from metricfuse.neighbors.layout import map_of
 from metricfuse.neighbors.search import search
 
 
@@ -36,66 +39,81 @@ def run_job(
 ) -> tuple[Model, Diagnostics]:
     with collected_warnings() as warned:
         plan = plan_job(views, job)
-        warn_of_formulas([*views.ids, *(view.name for view in views)])
-        constant = constant_views(views)
+        constant = cautions.constant_views(views)
         if len(constant) == len(views):
             raise InputError("all samples are identical, so there is nothing to fuse")
         fitted = fit(views, plan, job.clusters, progress, neighbors_only=job.neighbors_only)
-        unrelated = warn_of_views(fitted, constant)
+        _, unrelated = cautions.warn_of_views(fitted, constant)
         _warn_of_clusters(fitted.clustering, job.clusters)
-        other_counts, held_out = [], []
+        reference, found = _described(fitted)
         if not job.neighbors_only:
             progress("Checking the result")
-            other_counts = refits.other_neighbor_counts(fitted, plan)
-            held_out = refits.held_out_views(views, plan)
+            found |= _judged(fitted, plan)
+            reference["map"] = map_of(fitted.model.neighbors.positions, plan.seed)
+        features = [marker["feature"] for marker in found["markers"]]
+        warn_of_formulas([*views.ids, *(view.name for view in views), *features])
 
     model = replace(
         fitted.model,
         method=job.method_name,
         top=job.top,
-        is_clustered=not job.neighbors_only,
         sources=tuple(source.name or stem_and_key(source.file)[0] for source in job.views),
         descriptors=descriptors_of(views),
+        is_clustered=not job.neighbors_only,
+        batches=tuple(sorted(set(views.batches or ()))),
+        reference=reference,
     )
-    width, clustering = min(MIN_LISTED, views.n_samples - 1), fitted.clustering
+    width = min(MIN_LISTED, views.n_samples - 1)
     return model, Diagnostics(
         view_neighbors=np.array([views.lists(view, width) for view in fitted.views]),
         entry=pinned_entry(job, views, plan),
         warnings=[*views.warnings, *warned],
         notes=list(views.notes),
-        convergence=list(fitted.fusion.convergence),
-        evidence=list(clustering.evidence.items()),
-        suggested=clustering.suggested,
-        sample_weights=fitted.fusion.sample_weights,
-        stability=None if job.neighbors_only else clustering.stability,
         unrelated=unrelated,
-        other_neighbor_counts=other_counts,
-        held_out_views=held_out,
-        images=_images(views),
         engine=plan.engine,
         recalls=[search(view).recall for view in fitted.views],
+        sample_weights=fitted.fusion.sample_weights,
+        **found,
     )
 
 
-def constant_views(views: ViewSet) -> list[int]:
-    return [v for v in range(len(views)) if not duplicates(views.select([v])).any()]
+def _described(fitted: Fit) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """The reference for new samples, and the markers. Both rest on the clusters' means."""
+    reference: dict[str, np.ndarray] = {}
+    clusters, markers, heat_maps, described = fitted.model.clusters, [], [], set()
+    for number, view in enumerate(fitted.views):
+        moments = None if view.measured is None else cluster_moments(view, clusters)
+        own = reference_of(view, moments, clusters)
+        reference |= {f"view{number}/{key}": array for key, array in own.items()}
+        if moments is not None and view.table not in described:
+            rows, heat_map = view_markers(view, moments, clusters)
+            markers += rows
+            heat_maps += [heat_map] if heat_map else []
+            described.add(view.table)
+    markers.sort(key=lambda row: (row["cluster"], -abs(row["effect_size"])))
+    return reference, {"markers": markers, "heat_maps": heat_maps}
 
 
-def warn_of_views(fitted: Fit, constant: list[int]) -> list[int]:
-    """Warn of useless views, and return those that agree with no other."""
-    views = fitted.views
-    for number in constant:
-        warnings.warn(
-            f"all samples are identical in {views[number].name}; leave it out", stacklevel=3
-        )
-    unrelated = [number for number in fitted.fusion.agreement.unrelated() if number not in constant]
-    for number in unrelated:
-        warnings.warn(
-            f"{views[number].name} agrees with no other view beyond chance; "
-            "check that its rows carry the right IDs",
-            stacklevel=3,
-        )
-    return unrelated
+def _judged(fitted: Fit, plan: FusionPlan) -> dict[str, Any]:
+    views, clustering = fitted.views, fitted.clustering
+    structure, valley = verdicts.structure_of(fitted, plan.seed)
+    if structure.answer != "clusters":
+        cautions.warn_of_lost_groups(views)
+    associations = cautions.technical_associations(views, clustering.labels)
+    for message in cautions.confounders(associations):
+        warnings.warn(message, stacklevel=2)
+    can_judge = verdicts.views_agree(fitted)
+    held_out = held_out_views(views, fitted.model.weights, plan) if can_judge else []
+    return {
+        "suggested": clustering.suggested,
+        "stability": clustering.stability,
+        "evidence": list(clustering.evidence.items()),
+        "structure": structure,
+        "valley": valley,
+        "helped": verdicts.help_without_labels(fitted, structure.answer, held_out),
+        "held_out_views": held_out,
+        "associations": associations,
+    }
 
 
 def _warn_of_clusters(found: Clustering, asked: Count) -> None:
@@ -104,11 +122,3 @@ def _warn_of_clusters(found: Clustering, asked: Count) -> None:
     if asked and n_clusters < asked:
         message = f"too many samples are identical to form {asked} clusters; there are {n_clusters}"
         warnings.warn(message, stacklevel=2)
-
-
-def _images(views: ViewSet) -> list[str | None] | None:
-    """An image file for each sample that has one, if any has."""
-    files: dict[str, str] = {}
-    for view in reversed(views):
-        files |= zip(view.ids, map(str, view.images or ()), strict=False)
-    return [files.get(sample) for sample in views.ids] if files else None

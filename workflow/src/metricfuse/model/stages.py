@@ -55,6 +55,7 @@ def fit(
         replace(
             view,
             graph=None,
+            measured=None,
             matrix=view.matrix if view.holds_features else np.empty((view.n_samples, 0)),
         )
         for view in views

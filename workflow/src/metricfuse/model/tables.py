@@ -10,13 +10,16 @@ import numpy as np
 
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.ids import counting_key
+from metricfuse.evaluation.association import Association
 from metricfuse.io.model import Model, save_model
 from metricfuse.io.neighbor_table import write_neighbor_table
 from metricfuse.io.tables import write_table
+from metricfuse.model.cautions import UNRELATED
 from metricfuse.model.diagnostics import Diagnostics
+from metricfuse.model.placement import confidence
 from metricfuse.neighbors.agreement import agreement
 
-UNRELATED = "agrees with no other view"
+MARKER_COLUMNS = ("cluster", "view", "feature", "direction", "effect_size", "adjusted_p")
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!\d*\.?\d*$))")
 
 
@@ -25,7 +28,11 @@ def write_results(folder: Path, model: Model, diagnostics: Diagnostics) -> None:
     write_neighbors(folder / "neighbors.tsv", model.ids, model.neighbors, model.ids, model.top)
     if model.is_clustered:
         write_clusters(folder / "clusters.tsv", model.ids, model.clusters)
-        write_samples(folder / "samples.tsv", model.ids, sample_columns(model, diagnostics))
+        write_samples(
+            folder / "samples.tsv", model.ids, sample_columns(model, diagnostics.sample_weights)
+        )
+        markers = ([row[key] for key in MARKER_COLUMNS] for row in diagnostics.markers)
+        write_table(folder / "markers.tsv", MARKER_COLUMNS, markers)
     rows = view_rows(model, diagnostics)
     write_table(folder / "views.tsv", list(rows[0]), (list(row.values()) for row in rows))
     save_model(model, folder / "model.npz")
@@ -49,13 +56,20 @@ def write_clusters(path: str | Path, ids: Sequence[str], clusters: np.ndarray) -
     write_table(path, ("id", "cluster"), ((ids[row], clusters[row] + 1) for row in id_order(ids)))
 
 
-def sample_columns(model: Model, diagnostics: Diagnostics) -> dict[str, np.ndarray]:
-    """A sample's weights sum to 1 over the views that hold it."""
+def sample_columns(model: Model, sample_weights: np.ndarray | None) -> dict[str, np.ndarray]:
     weights = np.zeros((len(model.ids), len(model.views)))
     for number, view in enumerate(model.views):
         weights[view.rows, number] = max(model.weights[number], 1e-12)
-    if diagnostics.sample_weights is not None:
-        weights = diagnostics.sample_weights
+    weights = weights if sample_weights is None else sample_weights
+    columns = {}
+    if model.is_clustered:
+        columns["confidence"] = confidence(model.neighbors, model.clusters, model.clusters)
+        columns |= zip(("map_x", "map_y"), model.reference.get("map", np.empty(0)).T, strict=False)
+    return columns | weight_columns(model, weights)
+
+
+def weight_columns(model: Model, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """A sample's weights sum to 1 over the views that hold it."""
     weights = weights / weights.sum(axis=1, keepdims=True)
     return {f"weight_{view.name}": weights[:, v] for v, view in enumerate(model.views)}
 
@@ -64,6 +78,11 @@ def write_samples(path: str | Path, ids: Sequence[str], columns: Mapping[str, np
     order = id_order(ids)
     cells = (rounded(column)[order].tolist() for column in columns.values())
     write_table(path, ("id", *columns), zip((ids[row] for row in order), *cells, strict=True))
+
+
+def write_covariates(path: Path, found: Sequence[Association]) -> None:
+    rows = ((*row[:3], f"{row.effect_size:.3f}", *(f"{p:.3g}" for p in row[4:])) for row in found)
+    write_table(path, Association._fields, rows)
 
 
 def rounded(column: np.ndarray) -> np.ndarray:

@@ -72,17 +72,6 @@ def agreement(lists: Sequence[np.ndarray], by_rank: np.ndarray | None = None) ->
     return found
 
 
-def share_found(lists: np.ndarray, wider: np.ndarray) -> float:
-    """The share of each sample's 10 nearest that its `wider` list holds too, above chance."""
-    shared = (lists[:, 0] >= 0) & (wider[:, 0] >= 0)
-    if (m := int(shared.sum())) < _MIN_SHARED:
-        return np.nan
-    rows = np.flatnonzero(shared)[:_MAX_ROWS]
-    a, b = _first(lists[rows], shared, DEPTH), _first(wider[rows], shared, wider.shape[1])
-    chance = (a.sum(axis=1) * b.sum(axis=1)).sum() / (m - 1)
-    return float(((a * b).sum() - chance) / max(a.sum() - chance, 1))
-
-
 def _first(lists: np.ndarray, shared: np.ndarray, depth: int) -> sparse.csr_array:
     lists = compacted(lists, (lists >= 0) & shared[lists])[:, : min(depth, shared.sum() // 4)]
     return as_sparse(lists, np.ones(1), len(shared)).sorted_indices()
@@ -122,11 +111,3 @@ def cluster_support(positions: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore", divide="ignore"):
         chance = (sizes - 1) / (present.sum() - 1)
         return (hits / tries - chance) / (1 - chance)
-
-
-def share_inside_by_rank(positions: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """The share of first, second, ... neighbours that lie in the sample's own cluster."""
-    listed = positions >= 0
-    inside = (listed & (clusters[positions] == clusters[:, None])).sum(axis=0)
-    ranks = listed.any(axis=0)
-    return inside[ranks] / listed.sum(axis=0)[ranks]

@@ -1,64 +1,49 @@
-"""The data behind the report's maps and neighbour lookup. Its size is bounded."""
+"""The data behind the report's neighbour lookup. Its size is bounded."""
 
 from typing import Any
 
 import numpy as np
 
-from metricfuse._core.parallel import thread_map
+from metricfuse.evaluation.label_scores import KnownClasses
 from metricfuse.io.model import Model
+from metricfuse.io.previews import previews
 from metricfuse.neighbors.agreement import DEPTH
-from metricfuse.report.layout import landmark_graph, layout
-from metricfuse.report.pictures import thumbnail
+from metricfuse.neighbors.layout import MAX_LAID_OUT
+from metricfuse.report.drawings import on_map
+from metricfuse.report.html import data_uri
+from metricfuse.report.svg import colour
 
-_MAX_SAMPLES = 3000
-_MAX_LISTS = 15_000
-_MAX_THUMBNAILS = 3000
-
-
-def maps(lists: list[np.ndarray], clusters: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """A map of the first samples for each set of lists, and an order of all for the heat maps.
-
-    The order is by cluster, then along the cluster's long axis in the first map.
-    """
-    shown = min(len(clusters), _MAX_SAMPLES, max(_MAX_LISTS // len(lists), 100))
-    graphs = [landmark_graph(positions, shown) for positions in lists]
-    points = np.array([layout(graph, seed) for graph, _ in graphs])
-    places = np.nan_to_num(points[0][graphs[0][1]])
-    along = np.zeros(len(clusters))
-    for cluster in np.unique(clusters):
-        members = clusters == cluster
-        centred = places[members] - places[members].mean()
-        along[members] = (centred * np.exp(-0.5j * np.angle((centred**2).sum()))).real
-    return points, np.lexsort((along, clusters))
+_MAX_VIEWS = 6
+_MAX_FUSED = 50
+_MAX_PREVIEWS = 1500
 
 
 def explorer_data(
-    model: Model,
-    lists: list[np.ndarray],
-    points: np.ndarray,
-    classes: np.ndarray | None,
-    images: list[str | None] | None,
+    model: Model, view_neighbors: np.ndarray, labels: KnownClasses | None
 ) -> dict[str, Any]:
-    """The mapped samples come first, then the other samples that they list."""
-    shown = points.shape[1]
-    nearest = [positions[:shown, :DEPTH] for positions in lists]
+    """The samples that can be looked up come first, then the others that they list."""
+    shown = min(len(model.ids), MAX_LAID_OUT)
+    heaviest = np.sort(np.argsort(-model.weights, kind="stable")[:_MAX_VIEWS])
+    fused = model.neighbors.positions[:shown, : min(model.top, _MAX_FUSED)]
+    nearest = [fused, *view_neighbors[heaviest, :shown, :DEPTH]]
     listed = np.hstack(nearest).ravel()
-    by_need = list(dict.fromkeys(np.column_stack([np.arange(shown), *nearest]).ravel().tolist()))
     known = np.concatenate([np.arange(shown), np.unique(listed[listed >= shown])])
-    pictured = [position for position in by_need if position >= 0][:_MAX_THUMBNAILS]
-    thumbnails = thread_map(thumbnail, [images[p] for p in pictured]) if images else []
-    numbers = np.searchsorted(known, pictured).tolist()
-    pixels = np.nan_to_num(1000 * np.stack([points.real, points.imag], axis=2), nan=-1)
-    pixels[np.isnan(points)] = -1
+    by_need = dict.fromkeys(np.column_stack([np.arange(shown), *nearest]).ravel().tolist())
+    pictured = [sample for sample in by_need if sample >= 0][:_MAX_PREVIEWS]
+    found = previews(model.views, pictured, model.previews)
+    numbered = list(zip(np.searchsorted(known, pictured).tolist(), found, strict=True))
     return {
         "total": len(model.ids),
-        "ids": [model.ids[position] for position in known],
+        "ids": [model.ids[sample] for sample in known],
         "clusters": model.clusters[known].tolist(),
-        "classes": None if classes is None else classes[known].tolist(),
-        "titles": ["Fusion", *(view.name for view in model.views)],
-        "points": pixels.astype(int).tolist(),
+        "colours": [colour(cluster) for cluster in range(model.n_clusters)],
+        "labels": labels.names if labels else [],
+        "classes": labels.classes[known].tolist() if labels else [],
+        "titles": ["Fusion", *(model.views[number].name for number in heaviest)],
+        "points": on_map(model.reference["map"][:shown]).round(1).tolist(),
         "lists": [
             [np.searchsorted(known, row[row >= 0]).tolist() for row in rows] for rows in nearest
         ],
-        "thumbnails": {n: uri for n, uri in zip(numbers, thumbnails, strict=False) if uri},
+        "thumbnails": {n: data_uri(own.jpeg, "jpeg") for n, own in numbered if own.jpeg},
+        "texts": {n: own.text for n, own in numbered if own.text},
     }

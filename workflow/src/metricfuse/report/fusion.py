@@ -1,4 +1,4 @@
-"""Write the report of a fusion. It needs neighbour lists only, whatever the method was."""
+"""Write the report of a fusion, and its figures. It needs lists only, whatever the method was."""
 
 from pathlib import Path
 from typing import Any
@@ -6,102 +6,135 @@ from typing import Any
 import numpy as np
 
 from metricfuse.cluster.stage import STABLE
-from metricfuse.evaluation.label_scores import KnownClasses, Score
+from metricfuse.evaluation.valleys import MIN_EVIDENCE, Valley
 from metricfuse.fusion.registry import METHODS
 from metricfuse.io.atomic import write_text
-from metricfuse.io.model import Model
-from metricfuse.model import refits
-from metricfuse.model.diagnostics import Diagnostics
+from metricfuse.io.folder import FIGURES
+from metricfuse.io.previews import previews
+from metricfuse.model.findings import Findings
+from metricfuse.model.profiles import MAX_PROFILED, typical_members
 from metricfuse.model.tables import view_rows
-from metricfuse.neighbors import agreement
-from metricfuse.report import pictures
-from metricfuse.report.explorer import explorer_data, maps
-from metricfuse.report.html import render, versions
+from metricfuse.neighbors.agreement import DEPTH, cluster_support
+from metricfuse.neighbors.layout import MAX_LAID_OUT
+from metricfuse.report import drawings
+from metricfuse.report.explorer import explorer_data
+from metricfuse.report.html import data_uri, render, versions
+from metricfuse.report.svg import Drawing, colour
 
-_MAX_CLUSTERS_LISTED = 40
-_MAX_CURVES = 7
+_MAX_VIEWS = 6
+_MARKERS_NAMED = 6
+_MAX_LABELS = 30
+_LABELS_PER_TABLE = 5
+_MAX_P = 0.05
 
 
-def write_report(
-    path: Path,
-    model: Model,
-    evidence: Diagnostics,
-    labels: KnownClasses | None,
-    scores: list[Score],
-    config: str,
-) -> None:
-    seed = evidence.entry["seed"]
-    names, classes = (labels.names, labels.classes) if labels else ([], None)
-    lists = [model.neighbors.positions, *evidence.view_neighbors]
-    points, order = maps(lists, model.clusters, seed)
-    sizes = np.bincount(model.clusters)
+def write_report(path: Path, found: Findings, config: str) -> None:
+    model, evidence, labels = found.model, found.diagnostics, found.known.labels
+    heaviest = np.argsort(-model.weights, kind="stable")[:_MAX_VIEWS].tolist()
+    figures = _figures(found, [model.views[number].name for number in heaviest])
+    (path.parent / FIGURES).mkdir(parents=True, exist_ok=True)
+    for name, figure in figures.items():
+        write_text(path.parent / FIGURES / f"{name}.svg", figure.file())
     page = render(
         "fusion.html",
+        found=found,
         model=model,
         evidence=evidence,
         method=METHODS[model.method].description if model.method in METHODS else "your method",
-        depth=agreement.DEPTH,
-        shown=points.shape[1],
-        sizes=sizes.tolist(),
-        incomplete=int((model.views.views_held() < len(model.views)).sum()),
-        max_refitted=refits.MAX_SAMPLES,
-        views=view_rows(model, evidence),
-        notes=[*evidence.notes, *(labels.notes if labels else ())],
-        scores=scores,
-        overlaps=agreement.agreement(lists).correlations.tolist(),
+        depth=DEPTH,
         stable=STABLE,
-        held_out_means=[
-            np.mean([row[key] for row in evidence.held_out_views] or 0)
-            for key in ("fused", "mean", "best")
-        ],
-        clusters=_cluster_rows(model, lists, names, classes),
-        runners_up=_runners_up(dict(evidence.evidence)),
-        heat_maps=[pictures.heat_map(positions, order) for positions in lists],
-        charts=_charts(model, evidence),
+        valley=Valley(*evidence.valley),
+        min_evidence=MIN_EVIDENCE,
+        max_p=_MAX_P,
+        incomplete=int((model.views.views_held() < len(model.views)).sum()),
+        views=view_rows(model, evidence),
+        heaviest=heaviest[0],
+        clusters=_cluster_cards(found, heaviest),
+        label_tables=_label_tables(found) if labels else [],
+        runners_up=_runners_up(dict(evidence.evidence), evidence.suggested),
+        figures=figures,
         config=config,
         versions=versions(),
-        data=explorer_data(model, lists, points, classes, evidence.images)
-        | {"labels": names, "sizes": sizes.tolist()},
+        data=explorer_data(model, evidence.view_neighbors, labels),
     )
     write_text(path, page)
 
 
-def _runners_up(evidence: dict[int, float]) -> list[int]:
-    """The next best numbers of clusters, if their evidence is worth a look."""
-    ranked = sorted(evidence, key=lambda count: -evidence[count])
-    return [count for count in ranked[1:3] if evidence[count] > 0.9 * evidence[ranked[0]]]
-
-
-def _cluster_rows(
-    model: Model, lists: list[np.ndarray], names: list[str], classes: np.ndarray | None
-) -> list[dict[str, Any]]:
-    support = np.array([agreement.cluster_support(view, model.clusters) for view in lists[1:]])
-    rows = []
-    for cluster, size in enumerate(np.bincount(model.clusters)[:_MAX_CLUSTERS_LISTED]):
-        labels = []
-        if classes is not None:
-            counts = np.bincount(classes[(model.clusters == cluster) & (classes >= 0)])
-            commonest = np.argsort(-counts, kind="stable")[:3]
-            labels = [(names[number], counts[number]) for number in commonest if counts[number]]
-        rows.append({"size": size, "support": support[:, cluster], "labels": labels})
-    return rows
-
-
-def _charts(model: Model, evidence: Diagnostics) -> dict[str, str]:
-    curves = {
-        view.name[:30]: 100 * agreement.share_inside_by_rank(positions, model.clusters)
-        for view, positions in zip(model.views[:_MAX_CURVES], evidence.view_neighbors, strict=False)
-    }
-    charts = {
-        "depth": pictures.line_chart(
-            curves, "Rank of the neighbour", "In the same cluster (%)", mark=model.n_neighbors
+def _figures(found: Findings, views: list[str]) -> dict[str, Drawing]:
+    model, evidence, known = found.model, found.diagnostics, found.known
+    points, sizes = model.reference["map"][:MAX_LAID_OUT], np.bincount(model.clusters).tolist()
+    figures = [drawings.cluster_map(points, model.clusters[: len(points)], sizes)]
+    if known.labels:
+        classes = known.labels.classes[: len(points)]
+        figures.append(drawings.label_map(points, classes, known.labels.names, len(model.ids)))
+    figures += [drawings.heat_map(heat) for heat in evidence.heat_maps if heat["view"] in views]
+    if known.survival and found.log_rank:
+        figures.append(
+            drawings.survival_curves(known.survival, model.clusters, found.log_rank["p"])
         )
-    }
+    if (valley := Valley(*evidence.valley)).is_clear:
+        figures.append(drawings.valley_chart(valley))
     if evidence.evidence:
-        used = int(model.clusters.max()) + 1
-        charts["gaps"] = pictures.gap_chart(dict(evidence.evidence), evidence.suggested, used)
-    if evidence.convergence:
-        charts["convergence"] = pictures.line_chart(
-            {"": evidence.convergence}, "Step", "Difference"
+        figures.append(
+            drawings.count_chart(dict(evidence.evidence), evidence.suggested, len(sizes))
         )
-    return charts
+    return {figure.name: figure for figure in figures}
+
+
+def _runners_up(evidence: dict[int, float], suggested: int) -> list[int]:
+    """The next best numbers of clusters, if their evidence is worth a look."""
+    ranked = sorted(evidence.keys() - {suggested}, key=lambda count: -evidence[count])
+    return [count for count in ranked[:2] if evidence[count] > 0.9 * max(evidence.values())]
+
+
+def _cluster_cards(found: Findings, heaviest: list[int]) -> list[dict[str, Any]]:
+    model, evidence, cards = found.model, found.diagnostics, []
+    support = {v: cluster_support(evidence.view_neighbors[v], model.clusters) for v in heaviest}
+    named: dict[tuple[int, str, str], list[str]] = {}
+    for row in evidence.markers:
+        if row["adjusted_p"] < _MAX_P:
+            key = row["cluster"] - 1, row["view"], row["direction"]
+            named.setdefault(key, []).append(row["feature"])
+    sizes = np.bincount(model.clusters).tolist()
+    for cluster, members in enumerate(typical_members(model)):
+        views = []
+        for number in heaviest:
+            view = model.views[number]
+            # Any word is rare in most clusters, and pieces of words cannot be read.
+            sides = {"words": ("high",), "characters": ()}.get(view.descriptor, ("high", "low"))
+            own = {s: named.get((cluster, view.name, s), [])[:_MARKERS_NAMED] for s in sides}
+            own = {"typical": own["high"]} if view.descriptor == "words" else own
+            views.append({"name": view.name, "support": support[number][cluster], "markers": own})
+        shown = zip(members, previews(model.views, members, model.previews), strict=True)
+        typical = [
+            {"id": model.ids[m], "image": p.jpeg and data_uri(p.jpeg, "jpeg"), "text": p.text}
+            for m, p in shown
+        ]
+        cards.append(
+            {"size": sizes[cluster], "colour": colour(cluster), "views": views, "typical": typical}
+        )
+    return cards
+
+
+def _label_tables(found: Findings) -> list[dict[str, Any]]:
+    """The cluster-by-label table, cut into parts that fit a narrow page."""
+    labels, clusters = found.known.labels, found.model.clusters
+    assert labels is not None
+    is_shown = (labels.classes >= 0) & (clusters < MAX_PROFILED)
+    counts = np.zeros((MAX_PROFILED, len(labels.names)), int)
+    np.add.at(counts, (clusters[is_shown], labels.classes[is_shown]), 1)
+    commonest = np.argsort(-counts.sum(axis=0), kind="stable")[:_MAX_LABELS]
+    # Each label stands near the cluster that holds most of it.
+    order = commonest[np.argsort(counts[:, commonest].argmax(axis=0), kind="stable")]
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+    return [
+        {
+            "labels": [labels.names[label] for label in part],
+            "rows": {
+                int(row) + 1: list(zip(counts[row, part], shares[row, part], strict=True))
+                for row in np.flatnonzero(counts[:, part].any(axis=1))
+            },
+            "is_cut": len(order) < len(labels.names),
+        }
+        for part in np.array_split(order, -(-len(order) // _LABELS_PER_TABLE))
+    ]

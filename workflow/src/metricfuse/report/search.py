@@ -17,7 +17,7 @@ _MAX_RESULTS = 20
 
 
 def write_search_page(
-    path: Path, model: Model, placed: Placement, top: int, notes: Sequence[str]
+    path: Path, model: Model, placed: Placement, is_novel: Any, top: int, notes: Sequence[str]
 ) -> None:
     ids, found = placed.views.ids, placed.neighbors
     rows = id_order(ids)[:_MAX_QUERIES].tolist()
@@ -32,11 +32,12 @@ def write_search_page(
     queries = [
         _card(ids[row], placed.clusters[row], preview)
         | {
+            "is_novel": is_novel[row],
             "results": [
                 cards[sample] | {"score": score}
                 for sample, score in zip(own.tolist(), found.values[row].tolist(), strict=False)
                 if sample >= 0
-            ]
+            ],
         }
         for row, own, preview in zip(rows, lists, previews(placed.views, rows, {}), strict=True)
     ]

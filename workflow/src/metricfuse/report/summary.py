@@ -1,23 +1,22 @@
 """A finished run as a few lines for the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from metricfuse._core.messages import aligned, counted, printable
-from metricfuse.cluster.stage import STABLE
 from metricfuse.data.join import what_samples_are
-from metricfuse.evaluation.label_scores import Score
 from metricfuse.evaluation.retrieval import MAP_DEPTH
-from metricfuse.io.model import Model
-from metricfuse.model.diagnostics import Diagnostics
-from metricfuse.model.tables import UNRELATED
+from metricfuse.model.cautions import BATCH, UNRELATED
+from metricfuse.model.findings import Findings
 
 _MAX_SIZES = 12
+_MAX_COVARIATES = 5
 
 
-def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], report: Path) -> str:
+def summary_text(found: Findings, report: Path) -> str:
+    model, evidence, scores = found.model, found.diagnostics, found.scores
     sizes = np.bincount(model.clusters)
     lacking = int((model.views.views_held() < len(model.views)).sum())
     views = [["view", "samples", "weight", "compared by", ""]]
@@ -38,6 +37,10 @@ def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], r
     if model.is_clustered:
         suggested = f"(the data suggest {evidence.suggested})"
         lines.append(f"Clusters: {len(sizes)} {suggested}, of sizes {cluster_sizes(sizes)}.")
+        # Cuts through a continuum are stable too, which must not read as a finding.
+        if found.structure.answer == "clusters" or not found.is_stable:
+            word = "stable" if found.is_stable else "not stable"
+            lines.append(f"They are {word}: subsamples give an agreement of {found.stability}.")
     if isinstance(asked := evidence.entry["clusters"], str) and asked != "auto":
         low, high = map(int, asked.split("-"))
         shown = [(count, value) for count, value in evidence.evidence if low <= count <= high]
@@ -45,9 +48,6 @@ def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], r
         lines.append(aligned([*table, ["evidence", *(f"{x:.2f}" for _, x in shown)]], "  "))
     if recalls := [recall for recall in evidence.recalls if recall is not None]:
         lines.append(f"The approximate search found about {min(recalls):.0%} of true neighbours.")
-    if evidence.stability is not None:
-        word = "stable" if evidence.stability >= STABLE else "not stable"
-        lines.append(f"They are {word}: subsamples give an agreement of {evidence.stability:.2f}.")
     if scores:
         table = [["Against the labels", "samples", f"precision at {scores[0].depth}"]]
         table[0] += ["NMI"] * model.is_clustered + [f"mAP at {MAP_DEPTH}"]
@@ -55,8 +55,26 @@ def summary_text(model: Model, evidence: Diagnostics, scores: Sequence[Score], r
             figures = (f"{x:.1f}" for x in (s.precision, s.nmi, s.map) if x is not None)
             table.append([s.title, str(s.samples), *figures])
         lines.append(aligned(table, "  "))
+    lines += _answers(found)
     last = f"Report: {report}" if model.is_clustered else f"Results: {report.parent}"
     return printable("\n".join([*lines, last]))
+
+
+def _answers(found: Findings) -> Iterator[str]:
+    if found.model.is_clustered:
+        yield f"Structure: {found.structure.answer}. {found.structure.reason}"
+    if found.helped.answer:
+        yield f"Fusion helped: {found.helped.answer}. {found.helped.reason}"
+    linked = [row for row in found.covariates if row.adjusted_p < 0.05 and row.covariate != BATCH]
+    if found.known.covariates:
+        named = [f"{row.covariate} ({row.effect_size:.2f})" for row in linked[:_MAX_COVARIATES]]
+        said = ", ".join(named) + " and more" * (len(linked) > len(named))
+        yield f"The clusters follow, with an effect size from 0 to 1: {said or 'no covariate'}."
+    for row in found.covariates:
+        if row.covariate == BATCH:
+            yield f"After its removal, the clusters follow the batch by {row.effect_size:.2f} of 1."
+    if found.log_rank:
+        yield f"Survival by cluster: log-rank p = {found.log_rank['p']:.3g}."
 
 
 def cluster_sizes(sizes: np.ndarray) -> str:

@@ -10,9 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from metricfuse._core.errors import InputError
+from metricfuse._core.errors import InputError, naming
 from metricfuse.io.formats.folders import files_in
 from metricfuse.model.job import FusionJob
+from metricfuse.model.known import KEYS, KnownSources
 from metricfuse.workflow.models import Models
 from metricfuse.workflow.workload import Work, Workload
 
@@ -65,8 +66,8 @@ class Files:
 @dataclass(frozen=True)
 class Target:
     name: str
-    entry: dict[str, Any]  # without the labels, unless they are a column of a view
-    labels: str | None
+    entry: dict[str, Any]  # without what is known of the samples, unless a view's file holds it
+    known: dict[str, Any]  # the labels, covariates and survival
 
     @property
     def job(self) -> FusionJob:
@@ -74,7 +75,7 @@ class Target:
 
     @property
     def views(self) -> Files:
-        return Files.of(source.file for source in self.job.views)
+        return Files.of([*(source.file for source in self.job.views), self.job.batch])
 
     @cached_property
     def models(self) -> Models:
@@ -85,8 +86,8 @@ class Target:
         return self.views.reading_work() + Work(1e6 * self.models.mem_mb, embedding)
 
     @property
-    def label_files(self) -> Files:
-        return Files.of([self.labels or ""])
+    def known_files(self) -> Files:
+        return Files.of(self.known.get(key, "") for key in ("labels", "covariates"))
 
     @property
     def workload_file(self) -> str:
@@ -109,7 +110,7 @@ class Target:
 
     def report_work(self) -> Work:
         workload = self.workload()
-        return (workload.report if workload else _UNKNOWN) + self.label_files.reading_work()
+        return (workload.report if workload else _UNKNOWN) + self.known_files.reading_work()
 
 
 def fusion_targets(config: Mapping[str, Any], taken: Collection[str]) -> dict[str, Target]:
@@ -121,12 +122,15 @@ def fusion_targets(config: Mapping[str, Any], taken: Collection[str]) -> dict[st
             raise InputError(
                 f"config.fusions.{name}: the workflow uses that name already; choose another"
             )
-        settings = {key: value for key, value in entry.items() if key != "labels"}
+        with naming(f"config.fusions.{name}"):
+            KnownSources.from_entry(entry)
+        known = {key: entry[key] for key in KEYS if entry.get(key)}
+        settings = {key: value for key, value in entry.items() if key not in KEYS}
         views = Files.of(view if isinstance(view, str) else view["file"] for view in entry["views"])
-        if entry.get("labels") and _path(entry["labels"]) in views.paths:
-            settings["labels"] = entry["labels"]
+        if set(Target(name, settings, known).known_files.paths) & set(views.paths):
+            settings |= known
         settings.setdefault("seed", config["seed"])
-        targets[name] = Target(name, settings, entry.get("labels"))
+        targets[name] = Target(name, settings, known)
     return targets
 
 

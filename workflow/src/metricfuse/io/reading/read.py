@@ -22,6 +22,7 @@ from metricfuse.data.view import KINDS, View
 from metricfuse.evaluation.label_scores import KnownClasses
 from metricfuse.io.formats import in_memory
 from metricfuse.io.reading import sources as files
+from metricfuse.io.reading.cells import is_number
 from metricfuse.io.reading.interpret import Context, tables_in, with_kind
 from metricfuse.io.reading.names import heads_labels
 from metricfuse.io.reading.orientation import with_samples_in_rows
@@ -35,6 +36,7 @@ from metricfuse.io.reading.sources import InMemory
 from metricfuse.io.reading.table import Columns, Request, Table
 
 _LONGEST_NAME = 60
+_MAX_NUMBERED_CLASSES = 20
 _SECONDS_BETWEEN_REPORTS = 3.0
 
 
@@ -56,6 +58,7 @@ def read_views(
     against: Sequence[Sequence[str] | None] | None = None,
     names: Sequence[str | None] | None = None,
     labels: str | InMemory | None = None,
+    left_out: Sequence[str] = (),
     features: Collection[str] = (),
     categories: Collection[str] = (),
     match_ids: Matching = None,
@@ -81,6 +84,8 @@ def read_views(
         None names a view after its file.
     labels : str, optional
         Their IDs tell which side holds the samples, and their column stays out of the views.
+    left_out : list of str
+        Other columns that stay out of the views, each as FILE:COLUMN.
     features, categories : names
         For new samples: the fitted features, and those among them that hold categories.
     continues : list of View, optional
@@ -96,7 +101,7 @@ def read_views(
     found = []
     for number, (source, kind, side, fitted) in enumerate(options):
         text, is_query = str(source), fitted is not None
-        context = Context(fitted, categories, _label_test(source, labels))
+        context = Context(fitted, categories, _label_test(source, [labels, *left_out]))
         with files.reading(text):
             path, key = (Path(), None) if isinstance(source, InMemory) else files.parse_source(text)
             report = _paced(progress, text)
@@ -166,6 +171,15 @@ def load_labels(
 ) -> KnownClasses:
     labels, notes = read_labels(source, ids, match_ids)
     with naming(source):
+        distinct = set(filter(None, labels))
+        is_varied = len(distinct) > max(
+            _MAX_NUMBERED_CLASSES, 0.6 * (len(labels) - labels.count(None))
+        )
+        if is_varied and all(map(is_number, distinct)):
+            raise InputError(
+                f"its {len(distinct):,} different numbers are measurements, not classes; "
+                "give them as covariates"
+            )
         return KnownClasses.of(labels, tuple(f"Labels: {note}" for note in notes))
 
 
@@ -185,13 +199,17 @@ def _labelled_ids(labels: str | InMemory | None, tables: list[Table]) -> list[st
     return []
 
 
-def _label_test(source: str | InMemory, labels: str | InMemory | None) -> Callable[[str], bool]:
-    with suppress(InputError):
-        if isinstance(source, str) and isinstance(labels, str):
-            path, key = files.parse_source(labels)
-            if path.samefile(files.parse_source(source).path):
-                return (lambda name: f":{key}".endswith(f":{name}")) if key else heads_labels
-    return lambda _: False
+def _label_test(source: str | InMemory, described: Sequence[Any]) -> Callable[[str], bool]:
+    """Whether a column of `source` is among those that describe the samples."""
+    keys = []
+    for other in described if isinstance(source, str) else ():
+        with suppress(InputError):
+            path, key = files.parse_source(other) if isinstance(other, str) else (None, None)
+            if path and path.samefile(files.parse_source(str(source)).path):
+                keys.append(key)
+    return lambda name: any(
+        f":{key}".endswith(f":{name}") if key else heads_labels(name) for key in keys
+    )
 
 
 def _paced(progress: Callable[[str], None], source: str) -> Callable[[float], None]:

@@ -1,14 +1,14 @@
-// The maps and the neighbour lookup. Names from the data enter the page only as text.
+// The neighbour lookup. Names from the data enter the page only as text.
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
-const [input, about, table, legend, colouring] = ["sample", "about", "neighbors", "legend", "colouring"]
-  .map((id) => document.getElementById(id));
-const canvases = [...document.querySelectorAll("canvas.map")];
-const shown = data.points[0].length;
-const numbers = new Map(data.ids.slice(0, shown).map((id, number) => [id, number]));
-const PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7A4FBF", "#8C6D31", "#A6BD00", "#333333"];
-const MOST_IN_LEGEND = 20;
-let selected = null;
+const [input, about, neighbours] = ["sample", "about", "neighbors"].map((id) => document.getElementById(id));
+const maps = [...document.querySelectorAll("[id^=figure-map] svg")];
+const shown = data.points.length;
+const plain = (id) => id.trim().toLowerCase();
+const ids = data.ids.slice(0, shown);
+const [exact, loose] = [(id) => id, plain].map((key) => new Map(ids.map((id, number) => [key(id), number])));
+const SHOWN_CHARACTERS = 70;
+let selected = -1;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -16,14 +16,15 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-const byLabel = () => colouring?.value === "label";
-// Beyond the palette, steps of the golden angle keep successive hues apart.
-const colour = (group) => (group < 0 ? "#ccc" : PALETTE[group] ?? `hsl(${group * 137.5} 60% ${38 + (group % 3) * 12}%)`);
-const colourOf = (sample) => colour((byLabel() ? data.classes : data.clusters)[sample]);
-const place = (canvas, value) => canvas.width * (0.04 + 0.00092 * value);
+const rings = maps.map((map) => {
+  const ring = map.appendChild(document.createElementNS(map.namespaceURI, "circle"));
+  const look = { class: "selected", fill: "none", stroke: "black", "stroke-width": 1.5 };
+  for (const [name, value] of Object.entries(look)) ring.setAttribute(name, value);
+  return ring;
+});
 
 function description(sample) {
-  const label = data.labels[data.classes?.[sample]];
+  const label = data.labels[data.classes[sample]];
   return `${data.ids[sample]}: cluster ${data.clusters[sample] + 1}${label === undefined ? "" : `, label ${label}`}`;
 }
 
@@ -31,109 +32,77 @@ function picture(sample) {
   return data.thumbnails[sample] ? [element("img", { src: data.thumbnails[sample], alt: "" })] : [];
 }
 
-function drawMaps() {
-  const radius = Math.max(2.2, Math.min(7, 85 / Math.sqrt(shown)));
-  canvases.forEach((canvas, panel) => {
-    const pen = canvas.getContext("2d");
-    const circle = (sample, size) => {
-      const [x, y] = data.points[panel][sample];
-      pen.beginPath();
-      if (x >= 0) pen.arc(place(canvas, x), place(canvas, y), size, 0, 2 * Math.PI);
-    };
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    pen.globalAlpha = 0.8;
-    for (let sample = 0; sample < shown; sample++) {
-      pen.fillStyle = colourOf(sample);
-      circle(sample, radius);
-      pen.fill();
-    }
-    if (selected === null) return;
-    pen.globalAlpha = 1;
-    pen.lineWidth = 3;
-    circle(selected, radius + 7);
-    pen.stroke();
-  });
+function caption(sample) {
+  const text = data.texts[sample];
+  if (!text || data.thumbnails[sample]) return data.ids[sample];
+  return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
 }
 
-function drawLegend() {
-  const names = byLabel() ? data.labels : data.sizes.map((_, cluster) => `${cluster + 1}`);
-  legend.replaceChildren(...names.slice(0, MOST_IN_LEGEND).map((name, group) =>
-    element("span", {}, element("i", { className: "swatch", style: `background: ${colour(group)}` }), name)));
-  if (names.length > MOST_IN_LEGEND) legend.append(`and ${names.length - MOST_IN_LEGEND} more`);
-}
-
-function neighbourRow(lists, panel) {
+function neighbourList(lists, place) {
   const [list, fused] = [lists[selected], data.lists[0][selected]];
-  const shared = list.filter((other) => fused.includes(other)).length;
-  const remark = !list.length ? "no data" : panel ? `shares ${shared} of ${fused.length}` : "";
-  const cells = list.map((other) => element("td", {}, element("button", {
+  const kept = list.filter((other) => fused.includes(other)).length;
+  const remark = !list.length ? "no data" : place ? `${kept} of ${list.length} kept` : "";
+  const items = list.map((other) => element("li", {}, element("button", {
     type: "button",
     className: fused.includes(other) ? "" : "dropped",
-    style: `border-color: ${colourOf(other)}`,
+    style: `border-color: ${data.colours[data.clusters[other]]}`,
     title: description(other),
     disabled: other >= shown,
-    onclick: () => select(other),
-  }, ...picture(other), data.ids[other])));
-  return element("tr", {}, element("th", {}, data.titles[panel], element("small", {}, remark)), ...cells);
+    onclick: () => jumpTo(other),
+  }, ...picture(other), caption(other))));
+  const heading = element("h3", {}, data.titles[place], element("span", { className: "soft" }, remark));
+  return element("div", {}, heading, element("ol", {}, ...items));
 }
 
 function select(sample) {
   selected = sample;
-  input.value = data.ids[sample];
-  about.replaceChildren(...picture(sample), description(sample));
-  table.replaceChildren(...data.lists.map(neighbourRow));
-  drawMaps();
+  const [x, y] = data.points[sample] ?? [0, 0];
+  for (const ring of rings) {
+    for (const [name, value] of [["cx", x], ["cy", y], ["r", sample < 0 ? 0 : 7]]) ring.setAttribute(name, value);
+  }
+  neighbours.replaceChildren(...(sample < 0 ? [] : data.lists.map(neighbourList)));
+  if (sample >= 0) {
+    const text = data.texts[sample];
+    about.replaceChildren(...picture(sample), description(sample) + (text ? `. “${text}”` : ""));
+  } else if (!input.value.trim()) about.textContent = "";
+  else if (shown < data.total) about.textContent = `Not among the ${shown.toLocaleString("en")} samples of this page; neighbors.tsv has them all.`;
+  else about.textContent = "No sample has that ID.";
 }
 
-function sampleAt(event, panel) {
-  const canvas = canvases[panel];
-  const zoom = canvas.width / canvas.clientWidth;
-  let [best, least] = [null, 25];
-  data.points[panel].forEach(([x, y], sample) => {
-    const distance = Math.hypot(place(canvas, x) - event.offsetX * zoom, place(canvas, y) - event.offsetY * zoom);
-    if (x >= 0 && distance < least) [best, least] = [sample, distance];
+function show(sample) {
+  input.value = ids[sample];
+  select(sample);
+}
+
+// The button that had the focus is gone, and the answer may be off the screen.
+function jumpTo(sample) {
+  show(sample);
+  about.focus({ preventScroll: true });
+  (neighbours.firstChild ?? about).scrollIntoView({ block: "nearest" });
+  about.scrollIntoView({ block: "nearest" });
+}
+
+function sampleAt(event, map) {
+  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(map.getScreenCTM().inverse());
+  let [best, least] = [-1, 15];
+  data.points.forEach(([x, y], sample) => {
+    const distance = Math.hypot(x - at.x, y - at.y);
+    if (distance < least) [best, least] = [sample, distance];
   });
   return best;
 }
 
-canvases.forEach((canvas, panel) => {
-  canvas.onmousemove = (event) => {
-    const sample = sampleAt(event, panel);
-    canvas.title = sample === null ? "" : description(sample);
+for (const map of maps) {
+  map.onmousemove = (event) => {
+    const sample = sampleAt(event, map);
+    map.parentElement.title = sample < 0 ? "" : description(sample);
   };
-  canvas.onclick = (event) => {
-    const sample = sampleAt(event, panel);
-    if (sample !== null) select(sample);
+  map.onclick = (event) => {
+    const sample = sampleAt(event, map);
+    if (sample >= 0) jumpTo(sample);
   };
-});
-input.oninput = () => {
-  const sample = numbers.get(input.value);
-  if (sample !== undefined) return select(sample);
-  selected = null;
-  about.textContent = shown < data.total
-    ? `Not among the ${shown} samples of this page; neighbors.tsv has them all.`
-    : "No sample has that ID.";
-  table.replaceChildren();
-  drawMaps();
-};
-document.getElementById("next").onclick = () => select(((selected ?? -1) + 1) % shown);
-if (colouring) colouring.onchange = () => {
-  drawLegend();
-  select(selected ?? 0);
-};
-
-for (const bar of document.querySelectorAll("canvas.bar")) {
-  const pen = bar.getContext("2d");
-  let start = 0;
-  data.sizes.forEach((size, cluster) => {
-    pen.fillStyle = colour(cluster);
-    pen.fillRect(start, 0, bar.width, bar.height);
-    start += (size / data.total) * bar.width;
-  });
 }
-for (const swatch of document.querySelectorAll("[data-cluster]")) {
-  swatch.style.background = colour(Number(swatch.dataset.cluster));
-}
-document.getElementById("samples").append(...[...numbers.keys()].sort().map((value) => element("option", { value })));
-drawLegend();
-select(0);
+input.oninput = () => select(exact.get(input.value.trim()) ?? loose.get(plain(input.value)) ?? -1);
+document.getElementById("next").onclick = () => show((selected + 1) % shown);
+document.getElementById("samples").append(...[...ids].sort().map((value) => element("option", { value })));
+show(0);

@@ -7,6 +7,9 @@ from scipy.sparse.csgraph import dijkstra
 from metricfuse.data.lists import as_sparse
 from metricfuse.neighbors.top_k import most_similar
 
+MAX_LAID_OUT = 3000
+AVERAGED = 5
+_NEAR = 0.1
 _DEGREE = 10
 _EPOCHS = 150
 _REPELLED = 12
@@ -82,3 +85,20 @@ def _smooth_start(walk: sparse.csr_array, random: np.random.Generator) -> np.nda
 
 def _squares(vectors: np.ndarray) -> np.ndarray:
     return vectors.real**2 + vectors.imag**2
+
+
+def map_of(positions: np.ndarray, seed: int) -> np.ndarray:
+    """Two coordinates from 0 to 1 for every sample. Only the first are laid out."""
+    graph, cells = landmark_graph(positions, MAX_LAID_OUT)
+    points = np.append(layout(graph, seed), np.nan)[cells]
+    points[np.isnan(points)] = 0.5 + 0.5j
+    rest = np.arange(len(graph), len(points))
+    nearest = np.column_stack([rest, positions[rest, :AVERAGED]])
+    points[rest] = among(points[nearest], nearest >= 0)
+    return np.column_stack([points.real, points.imag]).astype(np.float32)
+
+
+def among(places: np.ndarray, is_listed: np.ndarray) -> np.ndarray:
+    """The mean of each row's places, without those that lie far from its first."""
+    is_near = is_listed & (np.abs(places - places[:, :1]) < _NEAR)
+    return (places * is_near).sum(axis=1) / is_near.sum(axis=1).clip(1)

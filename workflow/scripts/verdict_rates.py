@@ -1,0 +1,9 @@
+from metricfuse.io.tables import read_table, write_table
+from metricfuse.workflow.job import Job, run_as_job
+from metricfuse.workflow.verdict_trials import RATE_COLUMNS, rates
+
+
+@run_as_job
+def verdict_rates(job: Job) -> None:
+    rows = (row for file in job.input for row in read_table(file))
+    write_table(job.output[0], RATE_COLUMNS, rates(rows))

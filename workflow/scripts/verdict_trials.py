@@ -1,0 +1,8 @@
+from metricfuse.io.tables import write_table
+from metricfuse.workflow.job import Job, run_as_job
+from metricfuse.workflow.verdict_trials import TRIAL_COLUMNS, trials
+
+
+@run_as_job
+def verdict_trials(job: Job) -> None:
+    write_table(job.output[0], TRIAL_COLUMNS, trials(job.wildcards.data, job.params.seed))

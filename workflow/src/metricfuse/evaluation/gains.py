@@ -1,0 +1,65 @@
+"""Whether one result agrees with labels better than another, by more than chance."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from metricfuse.cluster.comparison import contingency
+from metricfuse.evaluation.clustering import normalized_mutual_information
+from metricfuse.evaluation.retrieval import sample_precisions
+
+STANDARD_ERRORS = 2.5
+_MAX_SAMPLES = 20_000
+_RESAMPLES = 100
+# In points. Another seed alone moves the scores so far.
+_MIN_PRECISION, _MIN_NMI = 1, 2
+
+
+class Ranking(NamedTuple):
+    lists: np.ndarray
+    clusters: np.ndarray | None
+
+
+class Gain(NamedTuple):
+    size: float
+    margin: float  # what chance could explain
+
+    @classmethod
+    def of_samples(cls, differences: np.ndarray, least: float) -> "Gain":
+        """Half of the samples count as independent, since neighbours list each other."""
+        error = differences.std() * np.sqrt(2 / len(differences))
+        return cls(float(differences.mean()), max(STANDARD_ERRORS * error, least))
+
+    @property
+    def sign(self) -> int:
+        return int(np.sign(self.size)) * (abs(self.size) > self.margin)
+
+
+def gains(fused: Ranking, alone: Ranking, classes: np.ndarray, rows: np.ndarray) -> list[Gain]:
+    """In precision and, with clusters, in NMI. Both are paired, on the labelled `rows`."""
+    rows = rows[classes[rows] >= 0][:_MAX_SAMPLES]
+    first, second = (sample_precisions(own.lists, classes, rows) for own in (fused, alone))
+    found = [Gain.of_samples(first - second, _MIN_PRECISION)]
+    if fused.clusters is None or alone.clusters is None:
+        return found
+    pair = fused.clusters[rows], alone.clusters[rows]
+    cells, sizes = np.unique(np.column_stack([classes[rows], *pair]), return_counts=True, axis=0)
+
+    def difference(sizes: np.ndarray) -> float:
+        tables = (contingency(cells[:, 0], cells[:, side], sizes) for side in (1, 2))
+        with_fusion, without = map(normalized_mutual_information, tables)
+        return with_fusion - without
+
+    resamples = np.random.default_rng(0).multinomial(len(rows), sizes / len(rows), _RESAMPLES)
+    error = float(np.std([difference(own) for own in resamples]))
+    return [*found, Gain(difference(sizes), max(STANDARD_ERRORS * error, _MIN_NMI))]
+
+
+def beats_chance(lists: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether neighbours share their labels more often than they do after shuffling the labels."""
+    rows, random = np.flatnonzero(classes >= 0), np.random.default_rng(0)
+    shuffled, scores = classes.copy(), []
+    for _ in range(21):
+        scores.append(sample_precisions(lists[:, :20], shuffled, rows[:2000]).mean())
+        shuffled[rows] = random.permutation(classes[rows])
+    return bool(scores[0] > np.mean(scores[1:]) + 2 * STANDARD_ERRORS * np.std(scores[1:]))

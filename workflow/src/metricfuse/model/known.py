@@ -1,0 +1,154 @@
+"""What a user knows of the samples: labels, covariates and survival. No fusion sees any of it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from metricfuse._core.errors import InputError, naming
+from metricfuse.data.ids import examples
+from metricfuse.data.prefixes import Matching
+from metricfuse.evaluation.label_scores import KnownClasses
+from metricfuse.evaluation.survival import Survival
+from metricfuse.io.reading.cells import is_number, number_in
+from metricfuse.io.reading.read import load_labels, read_columns
+from metricfuse.io.reading.sources import InMemory, parse_source
+from metricfuse.model.config import located
+
+KEYS = ("labels", "covariates", "survival")
+_EVENT = re.compile(r"1(\.0*)?(:.*)?|true|yes|dead|deceased|died|event")
+_CENSORED = re.compile(r"0(\.0*)?(:.*)?|false|no|alive|living|censored")
+# With no more values than this, whole numbers are codes, such as those of a batch.
+_MAX_CODES = 12
+
+
+@dataclass(frozen=True)
+class KnownSources:
+    labels: str | InMemory | None = None
+    covariates: str | InMemory | None = None
+    survival: tuple[str, ...] = ()  # the names of the time and the event
+
+    @classmethod
+    def from_entry(cls, entry: Mapping[str, Any]) -> Self:
+        names = entry.get("survival") or ()
+        names = tuple(map(str.strip, names.split(",") if isinstance(names, str) else names))
+        if names and (len(names) != 2 or not all(names)):
+            raise InputError("survival takes two names of columns, as in time,event")
+        if names and not (entry.get("covariates") or entry.get("labels")):
+            raise InputError("survival names columns of the covariates or labels; give that file")
+        return cls(entry.get("labels"), entry.get("covariates"), names)
+
+    def entry(self) -> dict[str, Any]:
+        files = {key: located(own) for key in KEYS[:2] if (own := getattr(self, key))}
+        return files | ({"survival": list(self.survival)} if self.survival else {})
+
+    def columns(self) -> list[str]:
+        """Each as FILE:COLUMN, so that a view in the same file can leave them out."""
+        files = [own for own in (self.labels, self.covariates) if isinstance(own, str)]
+        found = [f"{_whole(file)}:{name}" for file in files for name in self.survival]
+        if isinstance(self.covariates, str):
+            path, key = parse_source(self.covariates)
+            found += [f"{path}:{name}" for name in key.rpartition(":")[2].split(",")] if key else []
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    sources: KnownSources = field(default_factory=KnownSources)
+    labels: KnownClasses | None = None
+    # By name: the samples that have a value, and those values, as numbers or as text.
+    covariates: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    survival: Survival | None = None
+    notes: tuple[str, ...] = ()
+
+
+def load_known(sources: KnownSources, ids: Sequence[str], match_ids: Matching) -> Known:
+    labels = load_labels(sources.labels, ids, match_ids) if sources.labels else None
+    notes, covariates = list(labels.notes if labels else ()), {}
+    if sources.covariates:
+        columns, said = read_columns(sources.covariates, ids, match_ids)
+        typed = {name: _typed(own) for name, own in columns.items() if name not in sources.survival}
+        covariates = {name: own for name, own in typed.items() if _can_be_tested(own[1])}
+        notes += (f"Covariates: {note}" for note in said)
+        if unused := [name for name in typed if name not in covariates]:
+            notes.append(
+                f"Covariates that are constant, or IDs, are not tested: {examples(unused)}."
+            )
+    survival = _survival(sources, ids, match_ids) if sources.survival else None
+    if survival and (negative := np.count_nonzero(survival.time < 0)):
+        notes.append(f"Negative survival times ({negative:,}) are tested as given, and drawn at 0.")
+    return Known(sources, labels, covariates, survival, tuple(notes))
+
+
+def load_batches(source: str | InMemory, ids: Sequence[str], match_ids: Matching) -> list[str]:
+    columns, _ = read_columns(source, ids, match_ids)
+    named = [name for name in columns if len(columns) == 1 or name.lower() == "batch"]
+    with naming(source):
+        if len(named) != 1:
+            raise InputError(
+                f"{len(columns)} columns could hold the batch ({examples(list(columns), 10)}); "
+                "choose one with FILE:COLUMN"
+            )
+        values = columns[named[0]]
+        if gaps := sorted(i for i, value in zip(ids, values, strict=True) if value is None):
+            raise InputError(f"some samples have no batch ({len(gaps):,}): {examples(gaps)}")
+    return list(map(str, values))
+
+
+def _typed(cells: Sequence[str | None]) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.flatnonzero([cell is not None for cell in cells])
+    texts, places = np.unique([cell for cell in cells if cell is not None], return_inverse=True)
+    if not all(map(is_number, texts)):
+        return rows, texts[places]
+    numbers = np.array([number_in(text, False) for text in texts.tolist()])
+    are_codes = len(texts) <= _MAX_CODES and (numbers % 1 == 0).all()
+    return rows, (numbers.astype(str) if are_codes else numbers)[places]
+
+
+def _can_be_tested(values: np.ndarray) -> bool:
+    count = len(np.unique(values))
+    return count > 1 and (values.dtype.kind == "f" or 2 * count <= len(values))
+
+
+def _whole(source: Any) -> Any:
+    """The table from which FILE:COLUMN or FILE:SHEET:COLUMN chose."""
+    if isinstance(source, InMemory):
+        return source
+    path, key = parse_source(source)
+    return f"{path}:{sheet}" if (sheet := (key or "").rpartition(":")[0]) else str(path)
+
+
+def _survival(sources: KnownSources, ids: Sequence[str], match_ids: Matching) -> Survival:
+    given = [own for own in (sources.covariates, sources.labels) if own]
+    for source in (table for own in given for table in (own, _whole(own))):
+        columns, _ = read_columns(source, ids, match_ids)
+        if set(sources.survival) <= columns.keys():
+            break
+    else:
+        wanted = " and ".join(map(repr, sources.survival))
+        raise InputError(
+            f"survival needs the columns {wanted}; {source} has {examples(list(columns), 10)}"
+        )
+    time_name, event_name = sources.survival
+    rows, times, events = [], [], []
+    with naming(source):
+        for row, (time, event) in enumerate(
+            zip(columns[time_name], columns[event_name], strict=True)
+        ):
+            if time is None or event is None:
+                continue
+            if not is_number(time) or not np.isfinite(number_in(time, False)):
+                raise InputError(f"{time_name} is {time!r} for {ids[row]!r}; use a number")
+            if not (_EVENT.fullmatch(event.lower()) or _CENSORED.fullmatch(event.lower())):
+                raise InputError(
+                    f"{event_name} is {event!r} for {ids[row]!r}; use 1 for an event, and 0 for a "
+                    "censored sample"
+                )
+            rows.append(row)
+            times.append(number_in(time, False))
+            events.append(bool(_EVENT.fullmatch(event.lower())))
+        if not any(events):
+            raise InputError(f"no sample has both a {time_name} and an event in {event_name}")
+    return Survival(np.array(rows), np.array(times), np.array(events), time_name)
