@@ -57,6 +57,7 @@ def test_a_chosen_number_of_clusters_does_not_make_or_hide_them():
     ring, five = (simulation(*case, 500, 7).views for case in (CASES[8], ("clusters", "five")))
     assert summary(ring, clusters=2)["structure"] == "continuum"
     assert summary(five, clusters=1)["structure"] == "clusters"
+    assert "into 5 groups" in summary(five, clusters=8)["structure_reason"]
 
 
 def test_fusion_helps_with_noisy_views_of_one_thing_and_never_with_noise():

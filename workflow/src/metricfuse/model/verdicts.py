@@ -24,7 +24,12 @@ def structure_of(fitted: Fit, seed: int) -> tuple[Verdict, Valley]:
     samples, points = joint_coordinates(views, weights, seed)
     valley = deepest_valley(points, fitted.model.clusters[samples])
     if valley.is_clear:
-        reason = "The samples fall into groups: at least one gap is too empty for chance."
+        reason = "The samples fall into groups, with gaps between them too empty for chance."
+        if 1 < valley.groups < fitted.model.n_clusters:
+            reason = (
+                f"Gaps too empty for chance part the samples into {valley.groups} groups. Within "
+                "those, the clusters overlap, or are too small to test."
+            )
         return Verdict("clusters", reason), valley
     heaviest = (views[v] for v in np.argsort(-weights, kind="stable")[:_MAX_JUDGED_VIEWS])
     if views_agree(fitted) or any(map(has_structure, heaviest)):
