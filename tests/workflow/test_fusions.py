@@ -19,11 +19,12 @@ def targets(config, taken=()):
     return fusion_targets({"seed": 0} | config, taken)
 
 
-def test_the_tutorial_runs_and_its_config_repeats_the_run(desk, capsys):
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
-    for language, text in blocks:
+def follow(page, capsys):
+    """Run a tutorial's blocks in order. What a text block shows must have been printed."""
+    names = {}
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         if language == "python":
-            exec(text, {})
+            exec(text, names)
         elif language == "text":
             printed = " ".join(capsys.readouterr().out.split())
             assert all(" ".join(line.split()) in printed for line in text.splitlines()), printed
@@ -35,6 +36,23 @@ def test_the_tutorial_runs_and_its_config_repeats_the_run(desk, capsys):
                     metricfuse_run(".", *arguments[1:])
                 else:
                     main(arguments)
+
+
+def test_the_tutorial_on_tumours_runs(desk, capsys):
+    follow("docs/tumours.md", capsys)
+    assert "coincide with &#39;plate&#39;" in Path("first/report.html").read_text()
+    assert Path("subtypes/figures/survival.svg").exists()
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
+def test_the_tutorial_on_single_cells_runs(desk, capsys):
+    pytest.importorskip("muon", reason="needs the extra peers")
+    follow("docs/single-cells.md", capsys)
+    assert Path("fused/clusters.tsv").read_bytes() == Path("out/clusters.tsv").read_bytes()
+
+
+def test_the_tutorial_runs_and_its_config_repeats_the_run(desk, capsys):
+    follow("docs/tutorial.md", capsys)
     for name in ("neighbors.tsv", "clusters.tsv", "views.tsv", "report.html"):
         repeated = Path("scored/results/fusion", name)
         assert repeated.read_bytes() == Path("scored", name).read_bytes(), name
