@@ -72,3 +72,13 @@ def test_weights_that_are_given_hold_for_every_sample(blobs):
     views, labels = blobs([30] * 3, n_views=2)
     weights = fused(views, labels, weights=[3, 1])[0].samples.filter(like="weight_")
     assert (weights == [0.75, 0.25]).all(axis=None)
+
+
+def test_a_sharper_view_does_not_hide_the_groups_of_another():
+    random, classes = np.random.default_rng(0), np.arange(300) % 6
+    sides = zip((classes % 3, classes // 3), (2, 2), strict=True)
+    views = [
+        apart * random.normal(size=(3, 20))[own] + random.normal(size=(300, 20))
+        for own, apart in sides
+    ]
+    assert metricfuse.fuse(views, labels=classes).summary["scores"][-1]["precision"] > 95

@@ -11,7 +11,6 @@ from metricfuse.evaluation.association import Association, with_categories, with
 from metricfuse.evaluation.dependence import has_structure
 from metricfuse.features.batches import separation
 from metricfuse.model.stages import Fit
-from metricfuse.model.verdicts import views_agree
 from metricfuse.neighbors.agreement import DEPTH, cluster_support
 from metricfuse.neighbors.order import duplicates
 
@@ -49,14 +48,14 @@ def warn_of_views(fitted: Fit, constant: list[int]) -> tuple[list[int], list[int
     ]
     lonely = [number for number in suspects if number not in noisy]
     causes = dict.fromkeys(noisy, "and shows no structure of its own: it is noise, or badly scaled")
-    if views_agree(fitted):
+    if fitted.fusion.agreement.has_any():
         cause = "though the others agree: it measures something else, or its rows carry wrong IDs"
         causes |= dict.fromkeys(lonely, cause)
     elif len(lonely) > 1:
         warnings.warn(
-            f"{' and '.join(views[number].name for number in lonely)} share no structure. If they "
-            "measure different things, the fusion combines those; if not, their samples are "
-            "matched wrongly",
+            f"{' and '.join(views[number].name for number in lonely)} share no structure: each "
+            f"{UNRELATED}. If they measure different things, the fusion combines those; if not, "
+            "their samples are matched wrongly",
             stacklevel=3,
         )
     for number, cause in sorted(causes.items()):

@@ -102,7 +102,7 @@ def _judged(fitted: Fit, plan: FusionPlan) -> dict[str, Any]:
     associations = cautions.technical_associations(views, clustering.labels)
     for message in cautions.confounders(associations):
         warnings.warn(message, stacklevel=2)
-    can_judge = verdicts.views_agree(fitted)
+    can_judge = fitted.fusion.agreement.has_any()
     held_out = held_out_views(views, fitted.model.weights, plan) if can_judge else []
     return {
         "suggested": clustering.suggested,

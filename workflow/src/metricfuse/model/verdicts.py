@@ -32,7 +32,7 @@ def structure_of(fitted: Fit, seed: int) -> tuple[Verdict, Valley]:
             )
         return Verdict("clusters", reason), valley
     heaviest = (views[v] for v in np.argsort(-weights, kind="stable")[:_MAX_JUDGED_VIEWS])
-    if views_agree(fitted) or any(map(has_structure, heaviest)):
+    if fitted.fusion.agreement.has_any() or any(map(has_structure, heaviest)):
         reason = (
             "The samples differ in a real way, but by degrees: no gap between them is clear. "
             "The clusters are cuts through a continuum, or groups that overlap."
@@ -42,16 +42,12 @@ def structure_of(fitted: Fit, seed: int) -> tuple[Verdict, Valley]:
     return Verdict("none", reason), valley
 
 
-def views_agree(fitted: Fit) -> bool:
-    return bool(np.nanmax(fitted.fusion.agreement.excess(), initial=0) > 0)
-
-
 def help_without_labels(fitted: Fit, structure: str, held_out: Sequence[dict[str, Any]]) -> Verdict:
     if structure == "none":
         return Verdict("no", "There was nothing to find.")
     if len(fitted.views) == 1:
         return Verdict("unclear", "One view was re-ranked; only labels can judge that.")
-    if not views_agree(fitted):
+    if not fitted.fusion.agreement.has_any():
         return Verdict("unclear", "The views do not agree, so only labels can judge their fusion.")
     if not held_out:
         needed = "a third view or labels" if len(fitted.views) == 2 else "labels"

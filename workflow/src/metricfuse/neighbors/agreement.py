@@ -29,6 +29,9 @@ class Agreement(NamedTuple):
         np.fill_diagonal(excess, np.nan)
         return excess
 
+    def has_any(self) -> bool:
+        return bool(np.nanmax(self.excess(), initial=0) > 0)
+
     def unrelated(self) -> list[int]:
         """Those that agree with no other, though there are samples enough to tell."""
         excess = self.excess()

@@ -10,7 +10,7 @@ from metricfuse._core.parallel import thread_map
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.lists import LIST_LENGTH, compacted, reordered
 from metricfuse.data.view import ViewSet
-from metricfuse.fusion.auto.sample_weights import MAX_BOOST, closedness, coherences
+from metricfuse.fusion.auto.sample_weights import MAX_BOOST, closedness, coherences, view_closures
 from metricfuse.fusion.auto.size import neighborhood_size
 from metricfuse.fusion.auto.weights import judge_views
 from metricfuse.fusion.planning import MIN_LISTED
@@ -46,7 +46,7 @@ def auto(
         order = order[local_order(_first_neighbors(views, order))]
     places = np.argsort(order)
 
-    local, closed = np.zeros((n, len(views)), np.float32), np.zeros(len(views))
+    closures = np.full((n, len(views)), -1, np.float32)
     is_weighed = weights is None and len(views) > 1
 
     def examined(number: int) -> tuple[Rankings, int]:
@@ -55,23 +55,26 @@ def auto(
         rows = places[view.rows[own_order]]
         lists = reordered(search(view).positions[:, :LIST_LENGTH], own_order)
         size = n_neighbors or neighborhood_size(lists)
-        is_closed = closedness(view, lists, own_order, seed) if is_weighed else np.zeros(1)
-        local[rows, number], closed[number] = 1 + (MAX_BOOST - 1) * is_closed, is_closed.mean()
+        closures[rows, number] = view_closures(view, lists, own_order, seed) if is_weighed else 0
         return Rankings([lists, _denoised(lists, size)] if denoise else [lists], rows, rows), size
 
     each: Any = thread_map if n <= _MAX_SIDE_BY_SIDE else map
     ranked, sizes = zip(*each(examined, range(len(views))), strict=True)
 
+    is_held = closures >= 0
+    closed = closedness(closures).sum(axis=0, dtype=float) / is_held.sum(axis=0)
     reliabilities = np.array([getattr(view.preparation, "reliability", np.nan) for view in views])
     found, agreement = judge_views(ranked, reliabilities, closed, n, seed)
-    shares = np.array(weights) if weights is not None else found * local.sum(0) / (local > 0).sum(0)
+    is_closed = closedness(closures, views_agree=agreement.has_any())
+    local = (1 + (MAX_BOOST - 1) * is_closed) * is_held
+    shares = np.array(weights) if weights is not None else found * local.sum(0) / is_held.sum(0)
     shares = shares / shares.sum()
     size = int(np.quantile(sizes, 0.5, weights=shares, method="inverted_cdf"))
     own = shares
     if is_weighed:
-        own = _like_shares(local * found, shares, local > 0)
+        own = _like_shares(local * found, shares, is_held)
         if per_sample:
-            own = _like_shares(own * coherences(ranked, own, size, seed), shares, local > 0)
+            own = _like_shares(own * coherences(ranked, own, size, seed), shares, is_held)
     evidence = summed_evidence(ranked, own if per_sample else shares, size, (n, n))
     del ranked
     graph = walks.WalkGraph(evidence, size, order)

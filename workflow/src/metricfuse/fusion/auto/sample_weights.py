@@ -15,6 +15,7 @@ from metricfuse.neighbors.sparse_rows import rows_summing_to_one
 
 # No continuum reaches these closures.
 _CLOSED = (0.85, 0.93)
+_NEARLY, _GROUPED = (0.75, 0.85), (0.45, 0.55)
 # A view counts so many times for a sample that it puts in a closed group.
 MAX_BOOST = 5
 # In a subsample, a group fits into a list even if it is half of all samples.
@@ -29,8 +30,19 @@ _MIXING_STEPS = 6
 _TYPICAL = 0.75
 
 
-def closedness(view: View, lists: np.ndarray, own_order: np.ndarray, seed: int) -> np.ndarray:
-    """From 0 to 1, how surely each sample lies in a closed group, which chance does not make.
+def closedness(found: np.ndarray, *, views_agree: bool = True) -> np.ndarray:
+    """From 0 to 1, how surely each sample lies in a closed group of each view, by its closures.
+
+    A nearly closed view keeps up with a closed one, or the coarser groups would hide its own.
+    If no views agree, none is a weak echo of another, and any clear groups are enough for that.
+    """
+    closed = np.interp(found, _CLOSED, (0, 1)).astype(np.float32)
+    nearly = np.interp(found, _NEARLY if views_agree else _GROUPED, (0, 1)).astype(np.float32)
+    return np.maximum(closed, closed.max(axis=1, keepdims=True) * nearly)
+
+
+def view_closures(view: View, lists: np.ndarray, own_order: np.ndarray, seed: int) -> np.ndarray:
+    """How closed the group around each sample is.
 
     `lists` are the view's, with its rows in `own_order`.
     """
@@ -50,7 +62,7 @@ def closedness(view: View, lists: np.ndarray, own_order: np.ndarray, seed: int) 
         own = np.append(of_each * is_free, 0)
         around = (own[:-1] + own[lists[:, :_SMOOTHED_RANKS]].sum(axis=1)) / (_SMOOTHED_RANKS + 1)
         found = np.maximum(found, around)
-    return np.interp(found, _CLOSED, (0, 1)).astype(np.float32)
+    return found
 
 
 def coherences(views: Sequence[Rankings], weights: np.ndarray, size: int, seed: int) -> np.ndarray:
