@@ -1,4 +1,7 @@
+from pathlib import Path
+
 from metricfuse._core.messages import Progress
+from metricfuse._core.spill import spilling
 from metricfuse.io.views import save_views
 from metricfuse.model.job import FusionJob
 from metricfuse.model.known import KnownSources
@@ -12,7 +15,8 @@ def prepare_fusion(job: Job) -> None:
     fusion = FusionJob.from_entry(job.params.entry)
     # Neither an input nor a param, as other labels are no reason to fuse again.
     known = KnownSources.from_entry(job.config["fusions"][job.wildcards.fusion])
-    views = load_job(fusion, Progress(), known)
+    with spilling(Path(job.output.prepared).parent):
+        views = load_job(fusion, Progress(), known)
     workload = estimated_workload(views, fusion, fuses_here=bool(job.resources.fuses_here))
     save_views(views, job.output.prepared)
     workload.save(job.output.workload)

@@ -11,7 +11,7 @@ from metricfuse.workflow.job import Job, run_as_job
 
 @run_as_job
 def report(job: Job) -> None:
-    model = load_model(Path(job.input.model))
+    model = load_model(Path(job.input.model), features_on_disk=True)
     known = load_known(KnownSources.from_entry(job.params.known), model.ids, job.params.match_ids)
     finished = Finished(model, load_diagnostics(Path(job.input.evidence)), known)
     for message in finished.late_warnings:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import counted
+from metricfuse._core.spill import spilled
 from metricfuse.data.ids import examples
 from metricfuse.data.view import View, ViewSet
 from metricfuse.distances.pairwise import pairwise_distances
@@ -36,7 +37,9 @@ def without_batches(views: ViewSet, batches: list[str]) -> ViewSet:
         own, centre = codes[view.rows], view.matrix.mean(axis=0, dtype=float)
         offsets = np.array([_offset(view.matrix[own == b], centre) for b in range(len(names))])
         offsets = offsets.astype(view.matrix.dtype)
-        result.append(replace(view, matrix=view.matrix - offsets[own], batch_offsets=offsets))
+        result.append(
+            replace(view, matrix=spilled(view.matrix - offsets[own]), batch_offsets=offsets)
+        )
     return replace(views, views=result, batches=batches)
 
 

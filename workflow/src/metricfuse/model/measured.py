@@ -8,6 +8,7 @@ from scipy import sparse
 
 from metricfuse._core.arrays import Matrix
 from metricfuse._core.parallel import blocks
+from metricfuse._core.spill import spilled
 from metricfuse.data.ids import numbered
 from metricfuse.data.view import View
 from metricfuse.features.preparation import Preparation
@@ -25,7 +26,7 @@ def with_measured(view: View, table: View, count: int = 0) -> View:
     count = count or int(np.clip(_MAX_VALUES / _row_size(table.matrix), *_SAMPLES))
     rows = np.searchsorted(table.rows, view.rows[:count])
     is_whole = len(rows) == table.n_samples
-    return replace(view, measured=table.matrix if is_whole else table.matrix[rows])
+    return replace(view, measured=spilled(table.matrix if is_whole else table.matrix[rows]))
 
 
 def scaled_blocks(matrix: Matrix, preparation: Preparation) -> Iterator[tuple[slice, Matrix]]:

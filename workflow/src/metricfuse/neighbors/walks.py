@@ -38,6 +38,7 @@ _ROWS_PER_PANEL = 512
 _MAX_VISITORS = 1000
 _MAX_FULLY_REMEMBERED = 12_000
 _MIN_REMEMBERED = 24
+_SAMPLES_PER_THRIFT = 200_000
 # A larger graph is transposed in parts, to save memory.
 _ROWS_PER_PART, _MAX_PARTS = 50_000, 8
 
@@ -50,8 +51,13 @@ def ranked_steps(scores: sparse.csr_array, size: int) -> sparse.csr_array:
 
 def _rank_weights(size: int, n_columns: int) -> np.ndarray:
     decay = decay_length(size)
-    count = min(int(np.ceil(_DECAY_LENGTHS * decay)), n_columns)
+    count = min(int(np.ceil((_DECAY_LENGTHS - _thrift(n_columns)) * decay)), n_columns)
     return np.exp(-np.arange(count) / decay).astype(np.float32)
+
+
+def _thrift(n_samples: int) -> int:
+    """The steps and decay lengths to do without. In so large a graph they change no cluster."""
+    return min(n_samples // _SAMPLES_PER_THRIFT, 2)
 
 
 def transitions(
@@ -108,7 +114,7 @@ def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
     """The root of each walk's share of time at the samples it visits most, in its first steps."""
     count = n_remembered(steps.shape[0])
     shares = sparse.eye_array(steps.shape[0], dtype=np.float32, format="csr")
-    for step in range(1, _SHORT_STEPS + 1):
+    for step in range(1, _SHORT_STEPS - _thrift(steps.shape[0]) + 1):
         visited, visits = largest_products(steps, shares, count, diagonal=1 / step)
         del shares
         thread_map(_as_shares, [visits[rows] for rows in row_blocks(len(visits))])

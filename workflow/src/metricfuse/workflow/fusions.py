@@ -83,7 +83,7 @@ class Target:
 
     def reading_work(self) -> Work:
         embedding = self.models.core_seconds(sum(map(_size, set(self.views.paths))))
-        return self.views.reading_work() + Work(1e6 * self.models.mem_mb, embedding)
+        return self.views.reading_work(in_turn=True) + Work(1e6 * self.models.mem_mb, embedding)
 
     @property
     def known_files(self) -> Files:

@@ -128,4 +128,4 @@ def _symmetric(best: NeighborGraph) -> sparse.csr_array:
 
 def sparse_bytes(views: ViewSet, all_pairs: bool = True) -> float:
     walking = 30 * walks.n_remembered(views.n_samples)
-    return views.n_samples * (LIST_LENGTH * (8 * len(views) + 12 + 40 * all_pairs) + walking)
+    return views.n_samples * (LIST_LENGTH * (8 * len(views) + 6 + 40 * all_pairs) + walking)
