@@ -15,6 +15,7 @@ from metricfuse._core.messages import tell
 from metricfuse.cli import arguments
 from metricfuse.cli.caches import provide_caches
 from metricfuse.cli.launch import run_snakemake
+from metricfuse.cli.tuning import tuned
 
 
 def snakefile() -> Path:
@@ -36,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if unknown := [a for a in rest if given.command == "init" or (a[:1] == "-" and a != "-")]:
         _fail(f"unknown argument {unknown[0]}; see metricfuse {given.command} --help", 2)
     try:
-        with warnings.catch_warnings(action="default", category=UserWarning):
+        with tuned(), warnings.catch_warnings(action="default", category=UserWarning):
             warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
             _dispatch(given, rest)
     except (InputError, OSError) as error:

@@ -55,7 +55,8 @@ def is_dressed(cell: str) -> bool:
 
 def uses_decimal_comma(cells: Iterable[tuple[int, str]], separator: str | None) -> bool:
     """Whether numbers, given with their lines, have decimal commas. 1,234 alone cannot tell."""
-    numbers = [(line, cell) for line, cell in cells if _NUMBER.fullmatch(cell)]
+    telling = ((line, cell) for line, cell in cells if separator == ";" or "," in cell)
+    numbers = [(line, cell) for line, cell in telling if _NUMBER.fullmatch(cell)]
     marked = with_comma = [(line, cell) for line, cell in numbers if "," in cell]
     if separator == ";" and not with_comma:
         # Where semicolons are the custom, 12 and 1.234 may both be whole numbers.

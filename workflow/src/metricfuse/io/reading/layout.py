@@ -131,7 +131,8 @@ def _is_apart(row: Row, below: list[Row]) -> bool:
 
 
 def _mostly_text(cells: list[str]) -> bool:
-    return sum(map(is_text, cells)) > sum(map(is_number, cells))
+    n_texts = sum(map(is_text, cells))
+    return n_texts > 0 and n_texts > sum(map(is_number, cells))
 
 
 def _is_wide(row: Row, width: int) -> bool:

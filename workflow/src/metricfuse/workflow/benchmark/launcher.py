@@ -5,26 +5,31 @@ This is a script, and imports nothing of the library, since the program may be a
 
 import json
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
 from runpy import run_path
-from typing import Any
 
 
-def launch(result: str, compiler: str, function: str, *arguments: str) -> None:
-    row = {"compiling": 0.0}
+class _CompileClock:
+    """An import hook, so that Numba is imported only if and when the program would import it."""
 
-    def add(seconds: float) -> None:
-        row["compiling"] += seconds
+    def __init__(self) -> None:
+        self.times: list[float] = []
+        self.running = ExitStack()
 
-    timer: Any = nullcontext()
-    if compiler == "numba":  # A program that has no use for it must not pay for its import.
-        from numba.core.event import install_timer
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "numba.core.dispatcher":
+            install_timer = resolve_name("numba.core.event:install_timer")
+            self.running.enter_context(install_timer("numba:compile", self.times.append))
 
-        timer = install_timer("numba:compile", add)
-    with timer:
+
+def launch(result: str, function: str, *arguments: str) -> None:
+    clock = _CompileClock()
+    sys.meta_path.insert(0, clock)
+    with clock.running:
         resolve_name(function)(arguments)
+    row = {"compiling": sum(clock.times)}
     row["peak_mb"] = run_path(str(Path(__file__).with_name("peak.py")))["peak_mb"]()
     Path(result).write_text(json.dumps(row))
 

@@ -42,9 +42,7 @@ def command_rows(
     runs: list[Row] = []
     while len(runs) < _MAX_RUNS and sum(run["seconds"] for run in runs) < _REPEAT_SECONDS:
         shutil.rmtree(out, ignore_errors=True)
-        runs.append(
-            _run(program, [*arguments, "--out", out], Path(out), source, method != "recipe")
-        )
+        runs.append(_run(program, [*arguments, "--out", out], Path(out), source))
     row = sorted(runs, key=lambda run: run["seconds"])[(len(runs) - 1) // 2]
     row |= outcome(Path(out), labels)
     if query:
@@ -54,11 +52,11 @@ def command_rows(
     yield row | {"data": data, "method": method, "runs": len(runs), "input_mb": inputs / 1e6}
 
 
-def _run(program: str, arguments: list[str], out: Path, source: str, compiles: bool) -> Row:
+def _run(program: str, arguments: list[str], out: Path, source: str) -> Row:
     """Time in the compiler is left out, as some peers compile anew in every process."""
     out.parent.mkdir(parents=True, exist_ok=True)
     result, launcher = out.with_suffix(".run"), Path(__file__).with_name("launcher.py")
-    command = [sys.executable, "-P", str(launcher), str(result), "numba" if compiles else "none"]
+    command = [sys.executable, "-P", str(launcher), str(result)]
     library = Path(source).absolute() if source else Path(__file__).parents[3]
     before, start = os.times(), time.perf_counter()
     run = subprocess.run(
