@@ -75,9 +75,13 @@ def technical_associations(views: ViewSet, clusters: np.ndarray) -> list[Associa
     """With what any run can see of itself: depth, the views that a sample has, and the batch."""
     found = []
     for view in {view.table: view for view in views}.values():
-        is_counted = getattr(view.preparation, "data_type", "") in ("counts", "peaks")
-        if is_counted and view.measured is not None and not view.descriptor:
-            depths = np.nan_to_num(np.asarray(view.measured.sum(axis=1), float))
+        if view.measured is None or view.descriptor:
+            continue
+        is_counted = view.preparation.data_type == "counts"
+        if is_counted or view.preparation.scaling == "lsi":
+            # Normalised counts still show their depth in how many features were seen.
+            seen = view.measured if is_counted else view.measured > 0
+            depths = np.nan_to_num(np.asarray(seen.sum(axis=1), float))
             own = clusters[view.rows[: len(depths)]]
             found.append(with_numbers(DEPTH_OF + view.name, depths, own))
     if not views.is_complete:

@@ -12,6 +12,7 @@ from metricfuse.evaluation.valleys import Valley, deepest_valley
 from metricfuse.model.stages import Fit
 
 _MAX_JUDGED_VIEWS = 8
+_MIN_AGREEMENT = 0.01
 
 
 class Verdict(NamedTuple):
@@ -47,8 +48,8 @@ def help_without_labels(fitted: Fit, structure: str, held_out: Sequence[dict[str
         return Verdict("no", "There was nothing to find.")
     if len(fitted.views) == 1:
         return Verdict("unclear", "One view was re-ranked; only labels can judge that.")
-    if not fitted.fusion.agreement.has_any():
-        return Verdict("unclear", "The views do not agree, so only labels can judge their fusion.")
+    if np.nanmax(fitted.fusion.agreement.excess(), initial=0) < _MIN_AGREEMENT:
+        return Verdict("unclear", "The views hardly agree, so only labels can judge their fusion.")
     if not held_out:
         needed = "a third view or labels" if len(fitted.views) == 2 else "labels"
         return Verdict(
