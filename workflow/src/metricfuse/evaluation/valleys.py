@@ -59,6 +59,11 @@ class _Parts:
         self.squares = np.add.outer(*lengths) - 2 * points @ centres.T
         # A sample is left out of its own centre, or it would dig the valley that is looked for.
         self.squares[np.arange(len(own)), self.parts] *= (own / np.maximum(own - 1, 1)) ** 2
+        # Directions in which no centres differ would only blur which samples lie near a line.
+        middle = centres.mean(axis=0)
+        axes = np.linalg.svd(centres - middle, full_matrices=False)[2][: len(centres) - 1]
+        rest = points - middle - (points - middle) @ axes.T @ axes
+        self.squares -= (rest**2).sum(axis=1, keepdims=True)
 
     def bottleneck(self) -> Valley:
         """The valley that no chain of parts can avoid, if it is to join them all."""
@@ -98,7 +103,7 @@ class _Parts:
         a, b = self.squares[:, first] / unit, self.squares[:, second] / unit
         places = (a - b) / 4
         aside = a - (places + 1) ** 2
-        radius = max(np.median(aside[self.parts == part]) for part in (first, second))
+        radius = max(np.quantile(aside[self.parts == part], 0.25) for part in (first, second))
         is_counted = (aside <= radius + _MIN_RADIUS**2) | np.isin(self.parts, (first, second))
         return np.histogram(places[is_counted], EDGES)[0]
 
