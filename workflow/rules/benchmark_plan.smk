@@ -49,7 +49,8 @@ def commands():
         others += [("breast-tcga", 220)] if plan.is_within_reach(TUMOURS) else []
     cases = [*(("mnist", n) for n in mnist), *(("synthetic", n) for n in synthetic), *others]
     runs = [("auto", *case) for case in cases]
-    runs += [(peer, "mnist", n) for n in mnist[-1:] for peer in ("crdp", "recipe", "wnn")]
+    runs += [("recipe", "mnist", n) for n in mnist]
+    runs += [("wnn", "mnist", n) for n in mnist[:1]] + [("crdp", "mnist", n) for n in mnist[-1:]]
     if has_release(ROOT, RELEASE):
         others += [("mnist", n) for n in mnist[-1:]]
         others += [("synthetic", n) for n in synthetic if n <= MAX_FOR_RELEASE][-1:]

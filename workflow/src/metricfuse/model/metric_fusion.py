@@ -161,7 +161,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         ]
         self._is_read = [view.holds_features and view.metric is None for view in read]
         self._graph = fusion.graph if is_put_off else None
-        vars(self).pop("affinity_", None)
+        self.__dict__.pop("affinity_", None)
         if not is_put_off:
             self.affinity_ = _reordered(fusion.affinity, rows)
         self.labels_, self.stability_ = fitted.clustering.labels[rows], fitted.clustering.stability

@@ -75,7 +75,8 @@ def place(
 
     first_steps = _first_steps if model.mu is None else placement_v1.first_steps
     steps = first_steps(model, new, joined.n_samples)
-    places = {sample: place for place, sample in enumerate(model.ids)} if by_id else {}
+    new_ids = set(joined.ids)
+    places = {s: place for place, s in enumerate(model.ids if by_id else ()) if s in new_ids}
     known = np.array([places.get(sample, -1) for sample in joined.ids])
     # The clusters must not depend on how many neighbours are asked for.
     voters = _reached(model, steps, known, MIN_LISTED)

@@ -82,7 +82,8 @@ def query(
             "They are marked as novel, and their clusters mean little",
             stacklevel=2,
         )
-    warn_of_formulas([*ids, *model.ids])
+    listed = np.unique(placed.neighbors.positions.clip(0)).tolist()
+    warn_of_formulas([*ids, *(model.ids[row] for row in listed)])
     return placed, _sample_columns(model, placed, is_novel), notes
 
 

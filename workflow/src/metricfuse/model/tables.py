@@ -19,18 +19,19 @@ from metricfuse.model.diagnostics import Diagnostics
 from metricfuse.model.placement import confidence
 from metricfuse.neighbors.agreement import agreement
 
+Order = np.ndarray | None  # the `id_order`, if it is at hand
 MARKER_COLUMNS = ("cluster", "view", "feature", "direction", "effect_size", "adjusted_p")
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!\d*\.?\d*$))")
 
 
 def write_results(folder: Path, model: Model, diagnostics: Diagnostics) -> None:
     """Everything that labels have no part in."""
-    write_neighbors(folder / "neighbors.tsv", model.ids, model.neighbors, model.ids, model.top)
+    ids, order = model.ids, id_order(model.ids)
+    write_neighbors(folder / "neighbors.tsv", ids, model.neighbors, ids, model.top, order)
     if model.is_clustered:
-        write_clusters(folder / "clusters.tsv", model.ids, model.clusters)
-        write_samples(
-            folder / "samples.tsv", model.ids, sample_columns(model, diagnostics.sample_weights)
-        )
+        write_clusters(folder / "clusters.tsv", ids, model.clusters, order)
+        columns = sample_columns(model, diagnostics.sample_weights)
+        write_samples(folder / "samples.tsv", ids, columns, order)
         markers = ([row[key] for key in MARKER_COLUMNS] for row in diagnostics.markers)
         write_table(folder / "markers.tsv", MARKER_COLUMNS, markers)
     rows = view_rows(model, diagnostics)
@@ -46,14 +47,22 @@ def neighbor_columns(graph: NeighborGraph, rows: np.ndarray, top: int) -> tuple[
 
 
 def write_neighbors(
-    path: str | Path, ids: Sequence[str], graph: NeighborGraph, others: Sequence[str], top: int
+    path: str | Path,
+    ids: Sequence[str],
+    graph: NeighborGraph,
+    others: Sequence[str],
+    top: int,
+    order: Order = None,
 ) -> None:
+    order = id_order(ids) if order is None else order
     columns_of = partial(neighbor_columns, graph, top=top)
-    write_neighbor_table(path, ids, others, id_order(ids), columns_of)
+    write_neighbor_table(path, ids, others, order, columns_of)
 
 
-def write_clusters(path: str | Path, ids: Sequence[str], clusters: np.ndarray) -> None:
-    write_table(path, ("id", "cluster"), ((ids[row], clusters[row] + 1) for row in id_order(ids)))
+def write_clusters(
+    path: str | Path, ids: Sequence[str], clusters: np.ndarray, order: Order = None
+) -> None:
+    write_samples(path, ids, {"cluster": clusters + 1}, order)
 
 
 def sample_columns(model: Model, sample_weights: np.ndarray | None) -> dict[str, np.ndarray]:
@@ -74,10 +83,14 @@ def weight_columns(model: Model, weights: np.ndarray) -> dict[str, np.ndarray]:
     return {f"weight_{view.name}": weights[:, v] for v, view in enumerate(model.views)}
 
 
-def write_samples(path: str | Path, ids: Sequence[str], columns: Mapping[str, np.ndarray]) -> None:
-    order = id_order(ids)
+def write_samples(
+    path: str | Path, ids: Sequence[str], columns: Mapping[str, np.ndarray], order: Order = None
+) -> None:
+    order = id_order(ids) if order is None else order
     cells = (rounded(column)[order].tolist() for column in columns.values())
-    write_table(path, ("id", *columns), zip((ids[row] for row in order), *cells, strict=True))
+    write_table(
+        path, ("id", *columns), zip((ids[row] for row in order.tolist()), *cells, strict=True)
+    )
 
 
 def write_covariates(path: Path, found: Sequence[Association]) -> None:

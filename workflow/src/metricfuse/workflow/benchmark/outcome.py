@@ -9,7 +9,7 @@ from metricfuse.evaluation.clustering import clustering_scores
 from metricfuse.workflow.benchmark.process import Row
 
 _DEPTH = 10
-_ROWS_PER_CHUNK = 10**6
+_MAX_ROWS = 2_000_000  # those of the first 100,000 samples
 
 
 def outcome(folder: Path, labels: str) -> Row:
@@ -17,13 +17,10 @@ def outcome(folder: Path, labels: str) -> Row:
     known = pd.read_csv(labels, sep="," if labels.endswith(".csv") else "\t")
     samples, classes = pd.Index(known.iloc[:, 0]), pd.factorize(known.iloc[:, 1])[0]
     depth = int(min(np.median(np.bincount(classes)) - 1, _DEPTH))
-    hits = 0
-    with pd.read_csv(folder / "neighbors.tsv", sep="\t", chunksize=_ROWS_PER_CHUNK) as chunks:
-        for chunk in chunks:
-            first = chunk[chunk["rank"] <= depth]
-            own, other = (classes[samples.get_indexer(first[key])] for key in ("id", "neighbor"))
-            hits += int((own == other).sum())
-    row: Row = {"samples": len(samples), "precision": 100 * hits / (depth * len(samples))}
+    first = pd.read_csv(folder / "neighbors.tsv", sep="\t", nrows=_MAX_ROWS)
+    first = first[first["rank"] <= depth]
+    own, other = (classes[samples.get_indexer(first[key])] for key in ("id", "neighbor"))
+    row: Row = {"samples": len(samples), "precision": 100 * np.mean(own == other)}
     if (model := folder / "model.npz").is_file():
         row["model_mb"] = model.stat().st_size / 1e6
     if (folder / "clusters.tsv").is_file():

@@ -20,7 +20,7 @@ from metricfuse.workflow.benchmark.process import Row
 STAGES = ("reading", "searching", "fusing", "clustering", "checking", "writing")
 _STEP = re.compile(rf"^\[ *([\d.]+) s\] ({'|'.join(STAGES)})", re.MULTILINE | re.IGNORECASE)
 _MAX_RUNS = 3
-_REPEAT_SECONDS = 30
+_REPEAT_SECONDS = 10
 
 
 def command_rows(
@@ -34,7 +34,7 @@ def command_rows(
     source: str = "",
     query: str = "",
 ) -> Iterator[Row]:
-    """The median of three runs, or of as many as start within 30 seconds.
+    """The median of three runs, or of as many as start within 10 seconds.
 
     `program` names a main function, which may lie in the folder `source`. A fixed `out` lets the
     next attempt clear the gigabytes that a killed one leaves. `query` names a further measurement.

@@ -45,7 +45,7 @@ def _scaling(row: Row, rows: list[Row]) -> Row:
         "cpu_over_auto": _ratio(row["cpu_seconds"], ours.get("cpu_seconds")),
         "time_growth": row["seconds"] / smallest["seconds"],
         "memory_growth": row["peak_mb"] / smallest["peak_mb"],
-        "query_percent": _ratio(100 * row.get("query_seconds", 0), row["seconds"]),
+        "query_percent": _ratio(100 * row.get("first_query_seconds", 0), row["seconds"]),
     }
 
 
