@@ -20,7 +20,6 @@ from metricfuse._core import memory
 from metricfuse._core.arrays import dense
 from metricfuse._core.errors import InputError
 from metricfuse.io.views import load_one_view, load_views, save_views
-from metricfuse.model import refits
 from metricfuse.model.diagnostics import load_diagnostics
 from metricfuse.model.job import FusionJob, Source
 from metricfuse.model.loading import load_job
@@ -44,7 +43,7 @@ def kill_in_the_search():
 
 
 def test_a_scattered_search_survives_a_kill_and_gives_the_tables_of_one_process(desk):
-    n = refits.MAX_SAMPLES + 20
+    n = 2520
     (a, b), _ = desk.groups(sizes=(n // 2, n // 2))
     desk.write([a, b[:-50]])
     pd.DataFrame(cdist(a[:60], a[:60]), a.index[:60], a.index[:60]).to_csv("c.csv")
@@ -116,6 +115,7 @@ def facts_of(view):
     preparation = view.preparation and view.preparation.arrays()
     return vars(view) | {
         "matrix": dense(view.matrix),
+        "measured": dense(view.measured),
         "preparation": preparation,
         "notes": list(view.notes),
     }
