@@ -53,6 +53,14 @@ def test_gaps_that_are_no_clusters():
     assert summary(partly)["structure"] == "continuum"
 
 
+def test_a_tight_group_beside_a_diffuse_cloud_is_a_cluster_but_not_within_it():
+    random = np.random.default_rng(0)
+    cloud, tight = random.normal(size=(150, 20)), 0.1 * random.normal(size=(20, 20))
+    assert summary([np.vstack([cloud, tight + 1.2])], scaling="none")["structure"] == "clusters"
+    scales = random.lognormal(0, 1, (200, 1))
+    assert summary([scales * random.normal(size=(200, 20))])["structure"] != "clusters"
+
+
 def test_a_chosen_number_of_clusters_does_not_make_or_hide_them():
     ring, five = (simulation(*case, 500, 7).views for case in (CASES[8], ("clusters", "five")))
     assert summary(ring, clusters=2)["structure"] == "continuum"

@@ -35,8 +35,8 @@ def structure_of(fitted: Fit, seed: int) -> tuple[Verdict, Valley]:
     heaviest = (views[v] for v in np.argsort(-weights, kind="stable")[:_MAX_JUDGED_VIEWS])
     if fitted.fusion.agreement.has_any() or any(map(has_structure, heaviest)):
         reason = (
-            "The samples differ in a real way, but by degrees: no gap between them is clear. "
-            "The clusters are cuts through a continuum, or groups that overlap."
+            "The samples differ in a real way, but no gap between them is clear. "
+            "The clusters may be cuts through a continuum, or groups that overlap."
         )
         return Verdict("continuum", reason), valley
     reason = "Nothing sets these data apart from noise, so the clusters are arbitrary."

@@ -60,11 +60,24 @@ def layout(positions: np.ndarray, seed: int) -> np.ndarray:
         squares = _squares(away)
         push = (away / ((0.05 + squares) * (1 + squares))).mean(axis=0)
         points += 1.5 * rate * (pull + 3 * push)
+    points = _drawn_in(points)
     points -= (
         complex(points.real.min() + points.real.max(), points.imag.min() + points.imag.max()) / 2
     )
     result[placed] = points / (max(np.ptp(points.real), np.ptp(points.imag)) or 1) + 0.5 + 0.5j
     return result
+
+
+def _drawn_in(points: np.ndarray) -> np.ndarray:
+    """Small separate groups drift far off, and would squeeze all others into a corner."""
+    points = points - complex(np.median(points.real), np.median(points.imag))
+    radii = np.abs(points).clip(1e-12)
+    edge = np.quantile(radii, 0.95)
+    return (
+        points
+        * np.minimum(radii, edge * (1 + 0.4 * np.tanh((radii / edge - 1).clip(0) / 0.4)))
+        / radii
+    )
 
 
 def _by_rank(positions: np.ndarray) -> sparse.csr_array:

@@ -73,7 +73,8 @@ def heat_map(heat: Mapping[str, Any]) -> Drawing:
     for cluster, first, size in zip(*np.unique(clusters, True, return_counts=True), strict=True):
         left = _HEAT_LEFT + step * first
         drawing.add("rect", x=left, y=15, width=step * size, height=6, fill=colour(cluster))
-        drawing.text(left + step * size / 2, 11, str(cluster + 1), "middle")
+        small = {"font_size": 9} if step * size < 20 else {}
+        drawing.text(left + step * size / 2, 11, str(cluster + 1), "middle", **small)
         drawing.line((left, left), (15, height - 4), "white", 1.5)
     drawing.text(_HEAT_LEFT - 4, 11, "Cluster", "end")
     shown = (0, 2, 3, 4, 6)
