@@ -8,7 +8,7 @@ from scipy.special import xlogy
 from threadpoolctl import threadpool_limits
 
 from metricfuse.cluster.kmeans import lloyd
-from metricfuse.distances.pairwise import pairwise_distances
+from metricfuse.evaluation.isolation import Isolated, isolated_groups
 
 # Set on simulations of other seeds than those that measure the error rates.
 MIN_EVIDENCE = 3.6
@@ -21,8 +21,6 @@ _MIN_RADIUS = 0.3
 # Along the line between two centres, which stand at -1 and 1.
 EDGES = np.linspace(-5 / 3, 5 / 3, 21)
 _MIN_BINS = 4
-_CLOSED_SIZES = (12, 100)
-_MAX_LEAK, _LEAK_OF_A_LINE = 0.03, 0.25
 _MIN_POOLED = 6
 _MAX_POOLED_DENSITY = 0.25
 
@@ -46,8 +44,10 @@ def deepest_valley(points: np.ndarray, clusters: np.ndarray) -> Valley:
     with threadpool_limits(1, user_api="blas"):
         pieces = _Parts(points, _pieces(points, clusters), clusters)
         whole = _Parts(points, clusters, clusters)
-    found = max(pieces.bottleneck(), whole.pooled(), key=lambda valley: valley.evidence)
-    return found if found.is_clear else whole.closed(points) or found
+    found = [pieces.bottleneck(), whole.pooled()]
+    if not any(valley.is_clear for valley in found):
+        found += map(whole.around, isolated_groups(points, whole.parts))
+    return max(found, key=lambda valley: valley.evidence)
 
 
 class _Parts:
@@ -101,31 +101,11 @@ class _Parts:
         counts = np.histogram(places, EDGES)[0].tolist()
         return Valley(evidence * (density <= _MAX_POOLED_DENSITY), density, counts, [])
 
-    def closed(self, points: np.ndarray) -> Valley | None:
-        """A tight group beside a diffuse one has no second hump, but is its own neighbourhood."""
-        found, (low, high) = [], _CLOSED_SIZES
-        high = min(high, len(points) // 2)
-        for part in np.flatnonzero((low <= self.sizes) & (self.sizes <= high)):
-            is_member, size = self.parts == part, self.sizes[part]
-            distances = pairwise_distances(points[is_member], points)
-            leak = 1 - is_member[np.argpartition(distances, size - 1)[:, :size]].mean()
-            # A dense core is closed too, but the samples around it lean on it.
-            if leak <= _MAX_LEAK and self._stands_apart(points, is_member, distances.min(axis=0)):
-                # Along a line, such gaps at both ends have a chance of exp(-size) at most.
-                found.append((np.sqrt(2 * size * (1 - 2 * np.sqrt(leak))), leak, part))
-        if not found:
-            return None
-        evidence, leak, part = max(found)
-        pair = [part, np.argsort(self.apart[part])[1]]
-        shown = self._along(*pair).tolist(), self.clusters[pair].tolist()
-        return Valley(float(evidence), float(leak / _LEAK_OF_A_LINE), *shown)
-
-    @staticmethod
-    def _stands_apart(points: np.ndarray, is_member: np.ndarray, to_group: np.ndarray) -> bool:
-        others = np.flatnonzero(~is_member)
-        nearest = others[np.argsort(to_group[others], kind="stable")[: is_member.sum()]]
-        to_others = np.partition(pairwise_distances(points[nearest], points[others]), 1)[:, 1]
-        return bool(np.mean(to_others < to_group[nearest]) > 0.5)
+    def around(self, group: Isolated) -> Valley:
+        across = np.where(np.outer(group.is_member, ~group.is_member), self.apart, np.inf)
+        pair = list(divmod(across.argmin(), len(across)))
+        evidence, density = _deficit(group.links, 1, group.expected, 1).tolist()
+        return Valley(evidence, density, self._along(*pair).tolist(), self.clusters[pair].tolist())
 
     def _along(self, first: int, second: int) -> np.ndarray:
         """Counts in a tube around the line. The two parts alone would always show a gap."""

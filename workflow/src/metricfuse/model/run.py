@@ -49,7 +49,8 @@ def run_job(
         if not job.neighbors_only:
             progress("Checking the result")
             found |= _judged(fitted, plan)
-            reference["map"] = map_of(fitted.model.neighbors.positions, plan.seed)
+            size = views.n_samples / fitted.model.n_clusters
+            reference["map"] = map_of(fitted.model.neighbors.positions, plan.seed, size)
         features = [marker["feature"] for marker in found["markers"]]
         warn_of_formulas([*views.ids, *(view.name for view in views), *features])
 

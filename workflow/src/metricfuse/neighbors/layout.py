@@ -13,7 +13,8 @@ _NEAR = 0.1
 _DEGREE = 10
 _EPOCHS = 150
 _REPELLED = 12
-_SMOOTHING_STEPS = 40
+_REACH = 45
+_SMOOTHING_STEPS = 150
 
 
 def landmark_graph(positions: np.ndarray, n_landmarks: int) -> tuple[np.ndarray, np.ndarray]:
@@ -100,9 +101,14 @@ def _squares(vectors: np.ndarray) -> np.ndarray:
     return vectors.real**2 + vectors.imag**2
 
 
-def map_of(positions: np.ndarray, seed: int) -> np.ndarray:
-    """Two coordinates from 0 to 1 for every sample. Only the first are laid out."""
-    graph, cells = landmark_graph(positions, MAX_LAID_OUT)
+def map_of(positions: np.ndarray, seed: int, group_size: float = _DEGREE) -> np.ndarray:
+    """Two coordinates from 0 to 1 for every sample. Only the first are laid out.
+
+    The very nearest alone would let large groups fall apart, so the ranks reach to `group_size`.
+    """
+    reach = min(max(group_size, _DEGREE), _REACH, positions.shape[1])
+    ranks = np.maximum(np.geomspace(1, reach, _DEGREE).astype(int) - 1, np.arange(_DEGREE))
+    graph, cells = landmark_graph(positions[:, ranks[ranks < reach]], MAX_LAID_OUT)
     points = np.append(layout(graph, seed), np.nan)[cells]
     points[np.isnan(points)] = 0.5 + 0.5j
     rest = np.arange(len(graph), len(points))

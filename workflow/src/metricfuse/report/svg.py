@@ -16,7 +16,7 @@ from metricfuse._core.messages import printable
 WIDTH = 360
 GREY = "#9aa5b1"
 _FONT = 11
-_LETTER = 6.4
+_LETTER = 6.9
 _LINE = 15
 _MAX_KEYS = 20
 _PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"]
@@ -68,7 +68,7 @@ class Drawing:
     def key(self, names: Sequence[str], colours: Sequence[str]) -> None:
         x, self.height = 4.0, self.height + _LINE + 2
         for name, fill in zip(names[:_MAX_KEYS], colours, strict=False):
-            name = shortened(name, 48)
+            name = shortened(name, 44)
             if x > 4 and x + 13 + _LETTER * len(name) > WIDTH:
                 x, self.height = 4, self.height + _LINE
             self.add("rect", x=x, y=self.height - 13, width=9, height=9, fill=fill)
