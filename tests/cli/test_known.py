@@ -100,6 +100,16 @@ def test_what_is_known_steers_nothing_and_the_workflow_repeats_it(desk, shifted)
     assert summary()["log_rank"]["p"] == pytest.approx(expected.p_value)
 
 
+def test_a_table_with_decimal_commas_gives_the_same_tests(desk, shifted):
+    tables, _, known = shifted
+    known.to_csv("commas.csv", sep=";", decimal=",")
+    found = []
+    for file in ("known.csv", "commas.csv"):
+        desk.fuse(tables, "--covariates", file, "--survival", "time,status")
+        found.append((summary()["covariates"], summary()["log_rank"]))
+    assert found[0] == found[1]
+
+
 def test_columns_that_describe_the_samples_stay_out_of_their_view(desk, shifted):
     (a, _), _, known = shifted
     a.join(known).to_csv("all.csv")

@@ -103,7 +103,7 @@ class _Parts:
 
     def around(self, group: Isolated) -> Valley:
         across = np.where(np.outer(group.is_member, ~group.is_member), self.apart, np.inf)
-        pair = list(divmod(across.argmin(), len(across)))
+        pair = list(divmod(int(across.argmin()), len(across)))
         evidence, density = _deficit(group.links, 1, group.expected, 1).tolist()
         return Valley(evidence, density, self._along(*pair).tolist(), self.clusters[pair].tolist())
 

@@ -12,7 +12,7 @@ from metricfuse.data.ids import examples
 from metricfuse.data.prefixes import Matching
 from metricfuse.evaluation.label_scores import KnownClasses
 from metricfuse.evaluation.survival import Survival
-from metricfuse.io.reading.cells import is_number, number_in
+from metricfuse.io.reading.cells import is_number, number_in, uses_decimal_comma
 from metricfuse.io.reading.read import load_labels, read_columns
 from metricfuse.io.reading.sources import InMemory, parse_source
 from metricfuse.model.config import located
@@ -69,7 +69,10 @@ def load_known(sources: KnownSources, ids: Sequence[str], match_ids: Matching) -
     notes, covariates = list(labels.notes if labels else ()), {}
     if sources.covariates:
         columns, said = read_columns(sources.covariates, ids, match_ids)
-        typed = {name: _typed(own) for name, own in columns.items() if name not in sources.survival}
+        typed = {}
+        for name in (name for name in columns if name not in sources.survival):
+            with naming(f"{sources.covariates}, column {name!r}"):
+                typed[name] = _typed(columns[name])
         covariates = {name: own for name, own in typed.items() if _can_be_tested(own[1])}
         notes += (f"Covariates: {note}" for note in said)
         if unused := [name for name in typed if name not in covariates]:
@@ -102,9 +105,17 @@ def _typed(cells: Sequence[str | None]) -> tuple[np.ndarray, np.ndarray]:
     texts, places = np.unique([cell for cell in cells if cell is not None], return_inverse=True)
     if not all(map(is_number, texts)):
         return rows, texts[places]
-    numbers = np.array([number_in(text, False) for text in texts.tolist()])
+    numbers = _numbers(texts.tolist())
     are_codes = len(texts) <= _MAX_CODES and (numbers % 1 == 0).all()
     return rows, (numbers.astype(str) if are_codes else numbers)[places]
+
+
+def _numbers(cells: Sequence[str]) -> np.ndarray:
+    try:
+        has_commas = uses_decimal_comma(enumerate(cells), None)
+    except InputError as error:  # These are no lines of the file.
+        raise InputError(str(error).partition(": ")[2]) from None
+    return np.array([number_in(cell, has_commas) for cell in cells])
 
 
 def _can_be_tested(values: np.ndarray) -> bool:
@@ -139,7 +150,7 @@ def _survival(sources: KnownSources, ids: Sequence[str], match_ids: Matching) ->
         ):
             if time is None or event is None:
                 continue
-            if not is_number(time) or not np.isfinite(number_in(time, False)):
+            if not is_number(time) or not np.isfinite(number_in(time, "," in time)):
                 raise InputError(f"{time_name} is {time!r} for {ids[row]!r}; use a number")
             if not (_EVENT.fullmatch(event.lower()) or _CENSORED.fullmatch(event.lower())):
                 raise InputError(
@@ -147,8 +158,8 @@ def _survival(sources: KnownSources, ids: Sequence[str], match_ids: Matching) ->
                     "censored sample"
                 )
             rows.append(row)
-            times.append(number_in(time, False))
+            times.append(time)
             events.append(bool(_EVENT.fullmatch(event.lower())))
         if not any(events):
             raise InputError(f"no sample has both a {time_name} and an event in {event_name}")
-    return Survival(np.array(rows), np.array(times), np.array(events), time_name)
+        return Survival(np.array(rows), _numbers(times), np.array(events), time_name)

@@ -64,7 +64,7 @@ def help_without_labels(fitted: Fit, structure: str, held_out: Sequence[dict[str
     elif Gain(fused - mean, margin).sign < 0:
         answer, how = "no", "worse than the average one of them does"
     else:
-        answer, how = "unclear", "not clearly better than the best of them does"
+        answer, how = "unclear", "no better than the best of them does, beyond chance"
     return Verdict(answer, f"With one view hidden, the fusion of the rest predicts it {how}.")
 
 

@@ -1,6 +1,5 @@
 """The target `verdicts`: how often the verdicts are wrong, on data whose truth is known."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -19,8 +18,7 @@ Row = tuple[Any, ...]
 
 
 def trials(data: str, seed: int) -> list[Row]:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return list(_digits(seed) if data == "digits" else _simulated(data, seed))
+    return list(_digits(seed) if data == "digits" else _simulated(data, seed))
 
 
 def rates(rows: Iterable[Mapping[str, str]]) -> list[Row]:
