@@ -9,6 +9,7 @@ from metricfuse.fusion import bayesian_cotraining as bco
 from metricfuse.fusion import cotransduction as cot
 from metricfuse.fusion import diffusion_maps as dm
 from metricfuse.fusion.affinity import heat_kernel_graph, similarity_graph
+from metricfuse.fusion.concatenation import concatenation
 from metricfuse.fusion.mean import mean_similarity
 from view_sets import view_set
 
@@ -230,3 +231,9 @@ def test_sum_worked_case():
     # With one neighbour, that pair's scales are 1 and 3, so its exponents are -1 and -4.
     by_weight = mean_similarity(view_set([near, far], "precomputed"), n_neighbors=1, mu=1)
     assert by_weight[0, 1] == pytest.approx((np.exp(-1) + np.exp(-4)) / 2)
+
+
+def test_concatenation_does_not_depend_on_the_unit_of_a_view():
+    first, second = np.random.default_rng(0).normal(size=(2, 30, 5))
+    found = [concatenation(view_set([first, unit * second], "features")) for unit in (1, 1000)]
+    np.testing.assert_allclose(found[0].distances, found[1].distances, atol=1e-3)
