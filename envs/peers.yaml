@@ -5,7 +5,6 @@ dependencies:
   - python =3.12
   - anndata >=0.11
   - charset-normalizer >=3.3
-  - faiss-cpu >=1.9
   - h5py >=3.11
   - jinja2 >=3.1
   - joblib >=1.4
