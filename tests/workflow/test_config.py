@@ -134,7 +134,7 @@ def test_the_registries_list_the_settings_that_their_functions_take():
         assert descriptor.settings.keys() <= taken(descriptor)
         assert ("codebook" in taken(descriptor)) == (descriptor.words is not None)
     for method in catalog.METHODS.values():
-        given = {"views", "features", "n_clusters", "seed", "new", "top"}
+        given = {"views", "features", "n_clusters", "seed", "new", "top", "all_pairs"}
         assert method.settings.keys() == taken(method) - given
         assert ("new" in taken(method)) == getattr(method, "places_new", False)
 
