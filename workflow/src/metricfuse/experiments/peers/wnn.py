@@ -24,7 +24,10 @@ def wnn(views: ViewSet, *, n_neighbors: int = 20, seed: int = 0) -> sparse.csr_a
         warnings.simplefilter("ignore")
         modalities = {view.name: scanpy.AnnData(dense(view.matrix)) for view in views}
         for cells in modalities.values():
-            scanpy.pp.neighbors(cells, n_neighbors, use_rep="X", random_state=seed)
+            # From 8,192 cells, its default is pynndescent, whose result scanpy 1.11 cannot read.
+            scanpy.pp.neighbors(
+                cells, n_neighbors, use_rep="X", random_state=seed, transformer="sklearn"
+            )
         joint = muon.MuData(modalities)
         muon.pp.neighbors(
             joint,
