@@ -89,7 +89,7 @@ def save_model(model: Model, path: Path) -> None:
 
 
 def load_model(path: Path, *, features_on_disk: bool = False) -> Model:
-    stored = store.load(path, on_disk="/features" if features_on_disk else None)
+    stored = store.load(path, on_disk=r"view\d+/features" if features_on_disk else None)
     try:
         manifest = store.unpacked(stored.arrays["manifest"])
         if manifest["format"] != FORMAT:

@@ -1,6 +1,7 @@
 """Arrays on disk: an .npz file with a format version, the sample IDs and named arrays."""
 
 import json
+import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ def save(path: str | Path, ids: Sequence[str], **arrays: Any) -> None:
 def load(path: str | Path, *names: str, on_disk: str | None = None) -> Stored:
     """Read the named arrays that the file holds, or all of them.
 
-    Dense arrays whose names end in `on_disk` stay there until they are used, and are not verified.
+    Dense arrays whose names match `on_disk` stay there until they are used, and are not verified.
     """
     try:
         zipfile.ZipFile(path).close()  # NumPy would advise unpickling any other file.
@@ -76,7 +77,7 @@ def load(path: str | Path, *names: str, on_disk: str | None = None) -> Stored:
             wanted = set(names or (member.partition(".")[0] for member in file))
             wanted -= {"format_version", "ids"}
             arrays = {
-                name: _mapped(path, name) if on_disk and name.endswith(on_disk) else file[name]
+                name: _mapped(path, name) if re.fullmatch(on_disk or "", name) else file[name]
                 for name in wanted
                 if name in file
             }
