@@ -22,7 +22,7 @@ def test_each_reader_finds_the_stated_samples_and_classes(mirror, name):
     files = [mirror / SOURCES[source][-1]["file"] for source in reader.sources]
     samples = resolve_name(reader.function)(*files)
     expected = (280, 70) if name == "ukbench" else (reader.n_samples, reader.n_classes)
-    assert (len(samples), len({sample.label for sample in samples})) == expected
+    assert (len(samples), len({sample.label for sample in samples} - {""})) == expected
     assert len({sample.id for sample in samples}) == len(samples)
     if isinstance(samples[0].image, np.ndarray):
         assert 200 < max(sample.image.max() for sample in samples) <= 255
