@@ -45,10 +45,13 @@ def test_many_views_are_prepared_in_the_memory_of_a_few(tmp_path, monkeypatch):
 
 
 def test_stored_arrays_can_stay_on_disk(tmp_path):
-    arrays = {"first": np.arange(3), "a/features": np.random.default_rng(0).random((500, 500))}
+    arrays = {
+        "a/b/features": np.arange(3),
+        "a/features": np.random.default_rng(0).random((500, 500)),
+    }
     store.save(tmp_path / "a.npz", ["é"], **arrays)
     tracemalloc.start()
-    stored = store.load(tmp_path / "a.npz", on_disk="/features")
+    stored = store.load(tmp_path / "a.npz", on_disk=r"\w/features")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < arrays["a/features"].nbytes / 4

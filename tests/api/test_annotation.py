@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import metricfuse
+from tutorials import follow
 
 anndata = pytest.importorskip("anndata", reason="needs the extra formats")
 pytestmark = pytest.mark.filterwarnings(
@@ -57,3 +60,10 @@ def test_columns_of_obs_serve_by_name_and_other_cells_stay_blank(cells):
     assert set(cells[0].obs_names[cells[0].obsp["distances"][3].indices]) == listed
     with pytest.raises(metricfuse.InputError, match="no ID matches"):
         result.annotate(cells[0][100:].copy())
+
+
+# Beside the other test that runs UMAP, which takes a minute to compile in each process.
+def test_the_tutorial_on_single_cells_runs(desk, capsys):
+    pytest.importorskip("muon", reason="needs the extra peers")
+    follow("docs/single-cells.md", capsys)
+    assert Path("fused/clusters.tsv").read_bytes() == Path("out/clusters.tsv").read_bytes()

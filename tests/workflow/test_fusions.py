@@ -1,8 +1,6 @@
 """The tutorial, and the same job through the workflow."""
 
-import os
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -12,43 +10,18 @@ from metricfuse._core.errors import InputError
 from metricfuse.cli import main
 from metricfuse.model.job import FusionJob, Source
 from metricfuse.workflow.fusions import fusion_targets
-from running import ROOT, metricfuse_run, planned_jobs
+from running import planned_jobs
+from tutorials import follow
 
 
 def targets(config, taken=()):
     return fusion_targets({"seed": 0} | config, taken)
 
 
-def follow(page, capsys):
-    """Run a tutorial's blocks in order. What a text block shows must have been printed."""
-    names = {}
-    for language, text in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
-        if language == "python":
-            exec(text, names)
-        elif language == "text":
-            printed = " ".join(capsys.readouterr().out.split())
-            assert all(" ".join(line.split()) in printed for line in text.splitlines()), printed
-        else:
-            for program, *arguments in map(shlex.split, text.splitlines()):
-                if program == "cd":
-                    os.chdir(*arguments)
-                elif arguments[0] == "run":
-                    metricfuse_run(".", *arguments[1:])
-                else:
-                    main(arguments)
-
-
 def test_the_tutorial_on_tumours_runs(desk, capsys):
     follow("docs/tumours.md", capsys)
     assert "coincide with &#39;plate&#39;" in Path("first/report.html").read_text()
     assert Path("subtypes/figures/survival.svg").exists()
-
-
-@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
-def test_the_tutorial_on_single_cells_runs(desk, capsys):
-    pytest.importorskip("muon", reason="needs the extra peers")
-    follow("docs/single-cells.md", capsys)
-    assert Path("fused/clusters.tsv").read_bytes() == Path("out/clusters.tsv").read_bytes()
 
 
 def test_the_tutorial_runs_and_its_config_repeats_the_run(desk, capsys):
