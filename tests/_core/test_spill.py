@@ -1,5 +1,7 @@
 import sys
 import tracemalloc
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from scipy import sparse
 
 from metricfuse._core import spill
 from metricfuse._core.arrays import dense
+from metricfuse.api import functions
 from metricfuse.io import store
 from metricfuse.io.views import load_views, save_views
 from metricfuse.model.job import FusionJob, Source
@@ -42,6 +45,20 @@ def test_many_views_are_prepared_in_the_memory_of_a_few(tmp_path, monkeypatch):
     assert added_mb(10) < added_mb(1) + 3 * points.nbytes / 1e6
     held = load_job(FusionJob((source,)), print)[0].matrix
     np.testing.assert_array_equal(load_views(tmp_path / "views.npz")[0].matrix, held)
+
+
+def test_the_command_spills_only_when_memory_is_short_and_gives_the_same_tables(desk, monkeypatch):
+    files = desk.write(desk.groups(widths=(60, 6))[0])
+    opened = Mock(wraps=spill.tempfile)
+    monkeypatch.setattr(spill, "tempfile", opened)
+    monkeypatch.setattr(spill, "_MIN_BYTES", 1)
+    desk.run("fuse", *files, out="ample")
+    opened.TemporaryFile.assert_not_called()
+    monkeypatch.setattr(functions, "available_memory", lambda: 1000)
+    desk.run("fuse", *files, out="short")
+    opened.TemporaryFile.assert_called_with(dir=Path("short"))
+    for name in ("neighbors.tsv", "clusters.tsv", "samples.tsv", "markers.tsv"):
+        assert Path("short", name).read_text() == Path("ample", name).read_text()
 
 
 def test_stored_arrays_can_stay_on_disk(tmp_path):

@@ -14,29 +14,33 @@ from scipy import sparse
 from metricfuse._core.arrays import Matrix
 
 _MIN_BYTES = 10**7
-_folder: ContextVar[Path | None] = ContextVar("folder", default=None)
+_rule: ContextVar[tuple[Path | None, int] | None] = ContextVar("rule", default=None)
 _maps: WeakSet[mmap.mmap] = WeakSet()
 
 
 @contextmanager
-def spilling(folder: Path) -> Iterator[None]:
-    """Within this, `spilled` uses nameless files in `folder`, which end with the process."""
-    folder.mkdir(parents=True, exist_ok=True)
-    token = _folder.set(folder)
+def spilling(folder: Path | None, min_bytes: int = 0) -> Iterator[None]:
+    """Within this, `spilled` puts large arrays in nameless files, which end with the process.
+
+    They lie in `folder`, or else in the temporary one.
+    """
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    token = _rule.set((folder, max(min_bytes, _MIN_BYTES)))
     try:
         yield
     finally:
-        _folder.reset(token)
+        _rule.reset(token)
 
 
 def spilled(matrix: Matrix) -> Matrix:
     """An equal matrix that is read from disk when it is used. Outside `spilling`, the same one."""
-    if (folder := _folder.get()) is None:
+    if (rule := _rule.get()) is None:
         return matrix
     if not sparse.issparse(matrix):
-        matrix = _on_disk(matrix, folder)
+        matrix = _on_disk(matrix, *rule)
     elif matrix.format in ("csr", "csc"):
-        parts = (_on_disk(part, folder) for part in (matrix.data, matrix.indices, matrix.indptr))
+        parts = (_on_disk(part, *rule) for part in (matrix.data, matrix.indices, matrix.indptr))
         matrix = type(matrix)(tuple(parts), shape=matrix.shape)
     release()
     return matrix
@@ -48,8 +52,8 @@ def release() -> None:
         mapped.madvise(mmap.MADV_DONTNEED)
 
 
-def _on_disk(array: np.ndarray, folder: Path) -> np.ndarray:
-    if array.nbytes < _MIN_BYTES or array.dtype.hasobject or isinstance(array.base, mmap.mmap):
+def _on_disk(array: np.ndarray, folder: Path | None, min_bytes: int) -> np.ndarray:
+    if array.nbytes < min_bytes or array.dtype.hasobject or isinstance(array.base, mmap.mmap):
         return array
     is_transposed = array.strides[0] < array.strides[-1]
     with tempfile.TemporaryFile(dir=folder) as file:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from metricfuse._core.errors import InputError
+from metricfuse._core.memory import available_memory
+from metricfuse._core.spill import spilling
 from metricfuse.api.finishing import Finished
 from metricfuse.api.inputs import (
     as_source,
@@ -85,8 +87,11 @@ def finished_job(
     sources: KnownSources,
     progress: Callable[[str], None] = lambda _: None,
     note: Callable[[str], None] = lambda _: None,
+    scratch: Path | None = None,
 ) -> Finished:
-    views = load_job(job, progress, sources)
+    # Loading holds every input twice, so those that would take half the memory wait on disk.
+    with spilling(scratch, available_memory() // (4 * len(job.views))):
+        views = load_job(job, progress, sources)
     # Read now, so that a bad file stops the run before its long steps.
     known = load_known(sources, views.ids, job.match_ids)
     for text in (*views.notes, *known.notes):

@@ -21,7 +21,7 @@ def fuse(job: FusionJob, known: KnownSources, out: Path) -> None:
     inputs += filter(None, (job.batch, known.labels, known.covariates))
     # The folder is checked now, so that a bad one stops the run before its long steps.
     with staged(out, FUSE_FILES, inputs) as stage:
-        finished = finished_job(job, known, progress, lambda note: tell(f"Note: {note}"))
+        finished = finished_job(job, known, progress, lambda note: tell(f"Note: {note}"), out)
         progress("Writing the results and the report")
         finished.write_all(stage, out)
     print(summary_text(finished, out / "report.html"))
