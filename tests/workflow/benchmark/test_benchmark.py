@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import numpy as np
@@ -161,6 +162,18 @@ def test_a_failed_measurement_says_why(tmp_path, monkeypatch, capfd):
     with pytest.raises(InputError, match="probe:rows failed"):
         measured_by(tmp_path, monkeypatch, code)
     assert capfd.readouterr().err == "Error: too big\n"
+
+
+def test_a_peer_is_timed_in_a_python_that_holds_only_numpy(tmp_path, monkeypatch):
+    venv.create(tmp_path / "peer", symlinks=True)
+    for folder in Path(np.__file__).parents[1].glob("numpy*"):
+        (tmp_path / folder.name).symlink_to(folder)
+    (tmp_path / "probe.py").write_text("def fit(views, n_neighbors, n_iter): return sum(views)")
+    monkeypatch.chdir(tmp_path)
+    arguments = {"method": "peer", "function": "probe:fit", "n_samples": 30, "seed": 0}
+    function = "metricfuse.workflow.benchmark.fits:fit_rows"
+    (row,) = warm_rows(function, arguments, 1, str(tmp_path / "peer/bin/python"))
+    assert (row["method"], row["samples"], row["repeats"]) == ("peer", 30, 5)
 
 
 def test_a_missing_python_for_snf2_is_explained(tmp_path):

@@ -36,7 +36,7 @@ def warm_rows(function: str, arguments: Row, threads: int, python: str) -> list[
 def _fresh_rows(function: str, arguments: Row, threads: int, python: str) -> list[Row]:
     limits = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
     with tempfile.TemporaryDirectory() as folder:
-        result, library = Path(folder) / "rows.json", Path(__file__).parents[2]
+        result, library = Path(folder) / "rows.json", Path(__file__).parents[3]
         command = [python, "-c", _START, function, json.dumps(arguments), str(result), str(library)]
         start = time.perf_counter()
         if status := subprocess.run(command, env=os.environ | limits).returncode:
