@@ -156,7 +156,7 @@ def test_a_fingerprint_follows_the_code_that_a_job_uses(tmp_path, monkeypatch):
         source = shutil.copytree(ROOT / "workflow/src", tmp_path / edited.replace("/", "_"))
         with (source / "metricfuse" / edited).open("a") as file:
             file.write("EDITED = True\n")
-        monkeypatch.setattr(fingerprint, "_SOURCE_ROOT", source)
+        monkeypatch.setattr(fingerprint, "SOURCE_ROOT", source)
         fingerprint._library_imports.cache_clear()
         scripts = ROOT / "workflow/scripts"
         return (

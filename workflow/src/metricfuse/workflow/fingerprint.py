@@ -10,8 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from metricfuse._core.errors import InputError
+from metricfuse.workflow import SOURCE_ROOT
 
-_SOURCE_ROOT = Path(__file__).resolve().parents[2]
 # A job names the one entry of these that it runs, so the others are not its code.
 _CHOSEN_BY_JOBS = (
     "fusion/registry.py",
@@ -43,7 +43,7 @@ def content_hash(*files: Path) -> str:
 def _file_of(module: str) -> Path:
     """Found without importing it, since a user's module may be slow or need another machine."""
     relative = Path(*module.split("."))
-    for root in (_SOURCE_ROOT, *map(Path, sys.path), Path()):
+    for root in (SOURCE_ROOT, *map(Path, sys.path), Path()):
         for file in (root / relative.with_suffix(".py"), root / relative / "__init__.py"):
             if file.is_file():
                 return file
@@ -69,5 +69,5 @@ def _library_imports(file: Path) -> list[Path]:
         elif is_followed and isinstance(node, ast.Constant) and isinstance(node.value, str):
             modules += [match[1]] if (match := _MODULE_NAME.fullmatch(node.value)) else []
     own = (module.split(".") for module in modules if module.startswith("metricfuse."))
-    files = (_SOURCE_ROOT.joinpath(*parts).with_suffix(".py") for parts in own)
+    files = (SOURCE_ROOT.joinpath(*parts).with_suffix(".py") for parts in own)
     return [file for file in files if file.is_file()]

@@ -15,6 +15,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 from metricfuse._core.errors import InputError
+from metricfuse.workflow import SOURCE_ROOT
 
 Row: TypeAlias = dict[str, Any]
 
@@ -36,7 +37,7 @@ def warm_rows(function: str, arguments: Row, threads: int, python: str) -> list[
 def _fresh_rows(function: str, arguments: Row, threads: int, python: str) -> list[Row]:
     limits = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
     with tempfile.TemporaryDirectory() as folder:
-        result, library = Path(folder) / "rows.json", Path(__file__).parents[3]
+        result, library = Path(folder) / "rows.json", SOURCE_ROOT
         command = [python, "-c", _START, function, json.dumps(arguments), str(result), str(library)]
         start = time.perf_counter()
         if status := subprocess.run(command, env=os.environ | limits).returncode:

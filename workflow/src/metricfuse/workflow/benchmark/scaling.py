@@ -14,6 +14,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from metricfuse._core.errors import InputError
+from metricfuse.workflow import SOURCE_ROOT
 from metricfuse.workflow.benchmark.outcome import outcome
 from metricfuse.workflow.benchmark.process import Row
 
@@ -57,7 +58,7 @@ def _run(program: str, arguments: list[str], out: Path, source: str) -> Row:
     out.parent.mkdir(parents=True, exist_ok=True)
     result, launcher = out.with_suffix(".run"), Path(__file__).with_name("launcher.py")
     command = [sys.executable, "-P", str(launcher), str(result)]
-    library = Path(source).absolute() if source else Path(__file__).parents[3]
+    library = Path(source).absolute() if source else SOURCE_ROOT
     before, start = os.times(), time.perf_counter()
     run = subprocess.run(
         [*command, program, *arguments],
