@@ -24,7 +24,7 @@ rule corpus_views:
         "../scripts/corpus_views.py"
 
 
-# One job for all sets, since muon compiles for minutes in each process.
+# One job for all sets, since muon compiles anew in each process.
 rule corpus_peer:
     input:
         expand(rules.corpus_views.output, part=CORPUS_PARTS),
