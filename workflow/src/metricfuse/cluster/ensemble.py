@@ -1,6 +1,6 @@
 """Many partitions of one graph: of several resamples, each at a ladder of resolutions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -15,10 +15,11 @@ _RESAMPLED_SHARE = 0.8
 # A sample that is left out hardly moves the others, but still gets a cluster from its links.
 _LEFT_OUT = 1e-3
 # Few samples are cheap to resample, and their partitions vary most.
-MIN_RESAMPLES, _MAX_RESAMPLES, _RESAMPLED_IN_ALL = 10, 20, 6000
+MIN_RESAMPLES, _MAX_RESAMPLES, _RESAMPLED_IN_ALL = 10, 40, 12_000
 # A larger graph is first cut into fragments, at so many times the highest resolution.
 _MAX_WHOLE, _FINER = 2000, 8
 _MAX_FRAGMENTS = 3000
+_HIGHEST_FOR_SPECIMENS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,19 @@ class Ensemble:
 
         def ladder(number: int) -> np.ndarray:
             own = _resampled(network, is_drawn[number]).contracted(leaves)
-            rungs = zip(resolutions, seeds[number].tolist(), strict=True)
-            return np.array([leiden(own, *rung, 1) for rung in rungs], np.int32)
+            return _ladder(own, resolutions, seeds[number].tolist())
 
         partitions = np.stack(thread_map(ladder, range(count)), axis=1)
         return cls(network, leaves, network.contracted(leaves), resolutions, is_drawn, partitions)
+
+    def of_specimens(self, specimens: np.ndarray, seed: int) -> Self:
+        """At low resolutions, each of these groups of leaves is drawn and placed as one sample."""
+        between = Network.of(self.coarse.contracted(specimens).links)
+        own = self.of(between, 0, len(self.is_drawn), seed)
+        low = slice(np.searchsorted(self.resolutions, _HIGHEST_FOR_SPECIMENS, "right"))
+        partitions = self.partitions.copy()
+        partitions[low] = own.partitions[low, : len(self.is_drawn)][..., own.leaves[specimens]]
+        return replace(self, partitions=partitions)
 
     def agreement(self, groups: np.ndarray) -> np.ndarray:
         """The adjusted Rand index of a partition of the leaves, by resolution and resample."""
@@ -95,6 +104,23 @@ class Ensemble:
             return contingency(parts, labels, self.network.sizes).argmax(axis=1)[parts] == labels
 
         return np.mean(thread_map(is_kept, range(len(rungs))), axis=0)
+
+
+def _ladder(network: Network, resolutions: np.ndarray, seeds: list[int]) -> np.ndarray:
+    """A partition at each resolution: it joins the parts at twice that, and then moves nodes.
+
+    So most runs are on a few parts, and adjacent resolutions are still independent.
+    """
+    found = np.zeros((len(resolutions), len(network.sizes)), np.int32)
+    for highest in range(len(resolutions))[-_RUNGS_PER_DOUBLING:]:
+        coarse, parts = network, np.arange(len(network.sizes))
+        for rung in range(highest, -1, -_RUNGS_PER_DOUBLING):
+            joined = leiden(coarse, resolutions[rung], seeds[rung], 1)
+            if not joined.any():
+                break
+            coarse, parts = coarse.contracted(joined), joined[parts]
+            found[rung] = compact(polished(network, parts, resolutions[rung]))
+    return found
 
 
 def _resampled(network: Network, is_drawn: np.ndarray) -> Network:

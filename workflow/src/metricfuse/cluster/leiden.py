@@ -119,8 +119,8 @@ def _weighted(
     new_weights, new_degrees = np.empty(len(weights), np.float32), np.zeros(len(degrees))
     for node in range(len(degrees)):
         inside, total = degrees[node], 0.0
-        for edge in range(starts[node], starts[node + 1]):
-            new_weights[edge] = weights[edge] * factors[others[edge]] * factors[node]
+        for edge in range(np.uintp(starts[node]), np.uintp(starts[node + 1])):
+            new_weights[edge] = weights[edge] * factors[np.uint32(others[edge])] * factors[node]
             inside, total = inside - weights[edge], total + new_weights[edge]
         new_degrees[node] = total + max(inside, 0.0) * factors[node] ** 2
     return new_weights, new_degrees
@@ -162,12 +162,13 @@ def _move(
     head, tail = 0, n
     while head < tail:
         node = queue[head % n]
-        head, is_queued[node], n_touched = head + 1, 0, 0
-        for edge in range(starts[node], starts[node + 1]):
-            community = communities[others[edge]]
-            touched[n_touched] = community
-            n_touched += link_weights[community] == 0
-            link_weights[community] += weights[edge]
+        edges = range(np.uintp(starts[node]), np.uintp(starts[node + 1]))
+        head, is_queued[node], n_touched = head + 1, 0, np.uintp(0)
+        for edge in edges:
+            near = np.uintp(communities[np.uint32(others[edge])])
+            touched[n_touched], before = near, link_weights[near]
+            n_touched += np.uintp(before == 0)
+            link_weights[near] = before + weights[edge]
         own, cost = communities[node], null_scale * degrees[node]
         volumes[own] -= degrees[node]
         # The margin keeps rounding from moving a node to and fro.
@@ -187,8 +188,8 @@ def _move(
             counts[own] -= 1
             unused[n_unused] = own
             n_unused += counts[own] == 0
-            for edge in range(starts[node], starts[node + 1]):
-                other = others[edge]
+            for edge in edges:
+                other = np.uint32(others[edge])
                 if not is_queued[other] and communities[other] != best:
                     queue[tail % n], is_queued[other], tail = other, 1, tail + 1
 
@@ -211,20 +212,18 @@ def _refine(
         if not is_alone[node]:
             continue
         n_touched, best, most = 0, node, 0.0
-        for edge in range(starts[node], starts[node + 1]):
-            if communities[others[edge]] == communities[node]:
-                part = parts[others[edge]]
+        for edge in range(np.uintp(starts[node]), np.uintp(starts[node + 1])):
+            if communities[np.uint32(others[edge])] == communities[node]:
+                part = np.uintp(parts[np.uint32(others[edge])])
                 touched[n_touched] = part
                 n_touched += link_weights[part] == 0
                 link_weights[part] += weights[edge]
         for place in range(n_touched):
-            part = touched[place]
-            gain, link_weights[part] = (
-                link_weights[part] - null_scale * degrees[node] * volumes[part],
-                0,
-            )
+            near = touched[place]
+            gain = link_weights[near] - null_scale * degrees[node] * volumes[near]
+            link_weights[near] = 0
             if gain > most:
-                best, most = part, gain
+                best, most = near, gain
         if best != node:
             parts[node], is_alone[best] = best, 0
             volumes[best] += degrees[node]
@@ -252,8 +251,8 @@ def _contract(
     end = 0
     for node in members:
         group = groups[node]
-        for edge in range(starts[node], starts[node + 1]):
-            other = groups[others[edge]]
+        for edge in range(np.uintp(starts[node]), np.uintp(starts[node + 1])):
+            other = groups[np.uint32(others[edge])]
             if other == group:
                 continue
             # A place counts from 1, and one before this group's start is left from another.

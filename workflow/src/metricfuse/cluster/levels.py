@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from metricfuse.cluster.ensemble import Ensemble
 from metricfuse.cluster.tree import MIN_CLUSTER, Tree
 from metricfuse.graph.links import MIN_GROUP
 
 STABLE = 0.8
-# More than a few clusters must be firm, which so many cuts through a continuum seldom are. Less
-# will do if no few hold, since a continuum's coarse cuts are as stable as its fine ones.
-FEW, FIRM = 8, 0.88
+# More than a few clusters must be firm, which so many cuts through a continuum seldom are.
+FEW = 8
+# Cuts through a curve are the most stable of those. Its parts are linked as a tree.
+_TREE_LIKE, _STABLE_ON_A_CURVE = 0.8, 0.88
 _STABLE_RUNGS, _LASTING_RUNGS = 3, 5
 # Without modularity, a split that sets a few samples apart would nearly always win.
-_MODULARITY_POWER = 0.2
-_NEAR_TIE, _RARE_SHARE, _DISTINCT = 0.1, 0.01, 0.95
-# Where no count holds, the evidence is flat, and only a few parts are the same from run to run.
-_PARSIMONY = 1.5
+_MODULARITY_POWER = 0.5
+_RARE_SHARE, _DISTINCT = 0.01, 0.95
 _MAX_LEVELS, _MIN_REFINEMENT = 4, 1.5
 
 
@@ -32,10 +32,11 @@ def best_mean(agreement: np.ndarray, n_rungs: int = _STABLE_RUNGS) -> np.ndarray
 
 @dataclass(frozen=True, eq=False)
 class Cuts:
-    """Both arrays have a value from 0 to 1 for each number of clusters, from 0 on."""
+    """The arrays have a value from 0 to 1 for each number of clusters, from 0 on."""
 
     stability: np.ndarray
     evidence: np.ndarray  # 0 for a number that is never recommended
+    n_specimens: int  # the best of the firm cuts into tiny groups, or 0
 
     @classmethod
     def of(cls, tree: Tree, ensemble: Ensemble, agreement: np.ndarray, n_samples: int) -> Self:
@@ -51,32 +52,32 @@ class Cuts:
         evidence[judged] = lasting * modularity**_MODULARITY_POWER
 
         is_few = counts <= FEW
+        many = tree.cut(max(int(np.argmax(evidence * ~is_few)), 1))
+        is_curve = _tree_share(ensemble, many) > _TREE_LIKE
+        # Less will do if no few hold, since a continuum's coarse cuts are as stable as its fine.
         halfway = (1 + stability[is_few].max()) / 2
-        is_firm = stability >= np.clip(halfway, STABLE, FIRM)
+        is_firm = stability >= min(halfway, _STABLE_ON_A_CURVE if is_curve else STABLE)
         is_tiny = ~is_few & (counts * MIN_GROUP > n_distinct)
-        # A cut on the way to many small classes is firm too, but is no level above them.
+        n_specimens = int(np.argmax(stability * is_firm * is_tiny))
+        # A cut on the way to many small classes is stable too, but is no level above them.
         may_be_replicates = is_tiny & any(
             stability[k] == stability[k : int(k * _MIN_REFINEMENT) + 1].max()
-            for k in counts[is_firm & ~is_tiny]
+            for k in counts[(stability >= STABLE) & ~is_tiny]
         )
         evidence *= is_few | (is_firm & ~may_be_replicates)
-        shortfall = max(STABLE - stability[evidence.argmax()], 0)
-        evidence[judged] *= (2 / judged) ** (_PARSIMONY * shortfall)
 
         # The evidence undervalues a rare class, and one that only some views part from another.
         best, sizes = int(evidence.argmax()), ensemble.coarse.sizes
-        has_tiny_groups = is_tiny[best] or (is_firm & may_be_replicates).any()
-        for count in () if has_tiny_groups else judged[judged > best]:
+        for count in () if n_specimens else judged[judged > best]:
             part = tree.smaller_part(count, sizes)
             if not (
-                is_firm[count]
-                and evidence[count] >= (1 - _NEAR_TIE) * evidence[best]
+                evidence[count]
                 and sizes[part].sum() >= min(MIN_GROUP, _RARE_SHARE * n_samples)
                 and best_mean(ensemble.recovery(part)) >= _DISTINCT
             ):
                 break
             evidence[count] = np.nextafter(evidence[count - 1], 2)
-        return cls(stability, evidence)
+        return cls(stability, evidence, n_specimens)
 
     def best(self, counts: range) -> int:
         """The one with most evidence or, if none has any, the most stable."""
@@ -93,3 +94,9 @@ class Cuts:
             if is_peak and not any(other in near for other in found) and len(found) < _MAX_LEVELS:
                 found.add(count)
         return sorted(found)
+
+
+def _tree_share(ensemble: Ensemble, groups: np.ndarray) -> float:
+    """The share of the links between the groups that their heaviest spanning tree holds."""
+    links = ensemble.coarse.contracted(groups).links
+    return float(-2 * minimum_spanning_tree(-links).sum() / (links.sum() or 1))

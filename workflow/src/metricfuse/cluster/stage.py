@@ -16,7 +16,7 @@ from metricfuse.cluster.pieces import joined_pieces, separation
 from metricfuse.cluster.tree import Tree
 from metricfuse.data.view import ViewSet
 from metricfuse.graph.evidence import say_of
-from metricfuse.graph.links import Links
+from metricfuse.graph.links import MIN_GROUP, Links
 from metricfuse.neighbors.order import duplicates
 
 _MAX_SHOWN = 200
@@ -88,15 +88,23 @@ class Consensus:
     ) -> None:
         self._links, self._views = links, views
         network, self._nodes = _network(links, views, weights)
-        self._ensemble = Ensemble.of(network, max_count, min_resamples, seed)
+        self._adopt(Ensemble.of(network, max_count, min_resamples, seed))
+        # Fewer specimens are too few to resample.
+        if (n_specimens := self._cuts().n_specimens) >= 2 * MIN_GROUP:
+            self._adopt(self._ensemble.of_specimens(self._tree.cut(n_specimens), seed))
         self._leaves = self._ensemble.leaves[self._nodes]
-        self._tree = Tree.of(self._ensemble)
-        self._agreement = self._tree.agreement(self._ensemble)
+
+    def _adopt(self, ensemble: Ensemble) -> None:
+        self._ensemble, self._tree = ensemble, Tree.of(ensemble)
+        self._agreement = self._tree.agreement(ensemble)
+
+    def _cuts(self) -> Cuts:
+        return Cuts.of(self._tree, self._ensemble, self._agreement, len(self._nodes))
 
     def cut(self, n_clusters: Count) -> Clustering:
         ensemble, tree, leaves, order = self._ensemble, self._tree, self._leaves, self._links.order
         n, most, asked = len(order), len(self._agreement), as_range(n_clusters)
-        cuts = Cuts.of(tree, ensemble, self._agreement, n)
+        cuts = self._cuts()
         recommended = min(cuts.best(range(2, n + 2)), most)
         count = min(cuts.best(asked), most) if asked else recommended
         found = {k: self._level(k) for k in cuts.levels({count, recommended})}

@@ -114,7 +114,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         *,
         n_neighbors: int | None = None,
         weights: Sequence[float] | None = None,
-        denoise: bool = True,
+        denoise: bool = False,
         engine: str = "auto",
         n_resamples: int = 3,
         scaling: str | Sequence[str] = "auto",

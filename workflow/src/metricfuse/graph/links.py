@@ -13,11 +13,12 @@ from scipy.sparse.csgraph import connected_components
 
 from metricfuse._core.parallel import thread_map
 from metricfuse.data.lists import LIST_LENGTH, as_sparse
-from metricfuse.graph.walks import WalkGraph, n_remembered, transitions
+from metricfuse.graph.walks import WalkGraph, transitions
 from metricfuse.neighbors.sparse_rows import largest_entries, largest_sums, row_blocks, row_range
 
 # More than in the fusion's own walks, whose mutual edges would close off small pockets.
 _ONE_SIDED = 0.3
+_MAX_LINKS = 50
 # A smaller group may be one specimen, measured several times.
 MIN_GROUP = 10
 _CLOSEST, _LISTED, _MAX_RARE = 3, 20, 0.1
@@ -36,7 +37,7 @@ class Links:
     def of(cls, graph: WalkGraph) -> Self:
         n = len(graph.order)
         steps = transitions(graph.evidence, graph.n_neighbors, one_sided=_ONE_SIDED)
-        shape = n, min(LIST_LENGTH, 2 * n_remembered(n), n)
+        shape = n, min(_MAX_LINKS, n)
         found = cls(np.empty(shape, np.int32), np.empty(shape, np.float16), graph.order)
 
         def fill(rows: slice) -> None:

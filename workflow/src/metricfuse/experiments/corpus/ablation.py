@@ -25,21 +25,21 @@ _FACTORS: dict[str, tuple[Any, str, object]] = {
 _RUNS: dict[str, tuple[Any, str, object]] = {
     "wide links": (links, "_SHARES", (1, 0)),
     "narrow links": (links, "_SHARES", (0, 1)),
+    "replicates": (levels, "MIN_GROUP", 0),
 }
 _RULES: dict[str, tuple[Any, str, object]] = {
     "modularity": (levels, "_MODULARITY_POWER", 0),
     "many must be firm": (levels, "FEW", np.inf),
-    "parsimony": (levels, "_PARSIMONY", 0),
-    "replicates": (levels, "MIN_GROUP", 0),
-    "distinct groups": (levels, "_NEAR_TIE", 0),
+    "curves": (levels, "_TREE_LIKE", 2),
+    "distinct groups": (levels, "_DISTINCT", 2),
     "settled borders": (ensemble.Ensemble, "of_nodes", lambda own, groups, _: groups[own.leaves]),
 }
 
 
 def ablation_rows(study: Study) -> Iterator[Row]:
     for part, change in _FACTORS.items():
-        yield from _fused_again(study, part, patch.object(*change))
-    yield from _fused_again(study, "denoising", nullcontext(), denoise=False)
+        yield from _fused_again(study, f"without {part}", patch.object(*change))
+    yield from _fused_again(study, "with denoising", nullcontext(), denoise=True)
     fusion = fused(study)
     lists, graph = fusion.neighbors.positions, fusion.graph
     for part, change in _RUNS.items():
@@ -54,10 +54,10 @@ def ablation_rows(study: Study) -> Iterator[Row]:
 
 
 def _fused_again(
-    study: Study, part: str, change: AbstractContextManager[object], **settings: object
+    study: Study, name: str, change: AbstractContextManager[object], **settings: object
 ) -> Iterator[Row]:
     with change:
         fusion = fused(study, "auto", **settings)
     consensus = consensus_of(study, fusion.graph, fusion.weights)
     found = scores(study, fusion.neighbors.positions, consensus)
-    return as_rows(study.name, f"without {part}", found)
+    return as_rows(study.name, name, found)

@@ -2,6 +2,7 @@
 
 import warnings
 
+import numpy as np
 from scipy import sparse
 
 from metricfuse._core.arrays import dense
@@ -36,5 +37,6 @@ def wnn(views: ViewSet, *, n_neighbors: int = 20, seed: int = 0) -> sparse.csr_a
             random_state=seed,
         )
     similarities = sparse.csr_array(joint.obsp["distances"])
-    similarities.data = 1 - similarities.data
+    # Among identical samples, muon's bandwidth is zero.
+    similarities.data = np.nan_to_num(1 - similarities.data)
     return similarities

@@ -33,7 +33,7 @@ def auto(
     *,
     n_neighbors: int | None = None,
     weights: Sequence[float] | None = None,
-    denoise: bool = True,
+    denoise: bool = False,
     per_sample: bool = True,
     engine: str = "exact",
     seed: int = 0,

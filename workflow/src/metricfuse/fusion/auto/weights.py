@@ -17,7 +17,7 @@ _COPY_POWER = 4
 _MIN_INDEPENDENCE = 0.01
 _RELIABILITY_RANGE = (0.01, 0.95)
 _PROBE_SIZE = 30
-_PROBES = 32
+_MIN_PROBES, _PROBED_IN_ALL = 32, 2**18
 _SETTLING_STEPS = 10
 
 
@@ -26,14 +26,15 @@ def judge_views(
 ) -> tuple[np.ndarray, Agreement]:
     """A view's weight is its support, persistence and reliability, shared with its copies.
 
-    The first lists of each view are those it came with, and the last are the denoised ones.
+    The first lists of each view are those it came with, and any others are denoised.
     `closed` is the share of each view's samples that lie in closed groups.
     """
     by_rank = rank_evidence(LIST_LENGTH, LIST_LENGTH, n)
-    likeness, denoised = (
+    found = [
         agreement([_among_all(view.lists[which], view.rows, n) for view in views], by_rank)
-        for which in (0, -1)
-    )
+        for which in range(len(views[0].lists))
+    ]
+    likeness, denoised = found[0], found[-1]
     copying = _copying(likeness.correlations)
     shares = 1 / copying.sum(axis=1)
 
@@ -91,8 +92,16 @@ def probing_steps(evidence: sparse.csr_array) -> sparse.csr_array:
 
 
 def smoothed_signals(steps: sparse.csr_array, n_steps: int, seed: int) -> np.ndarray:
-    """Random numbers for each sample, averaged so often over its neighbours."""
-    signals = np.random.default_rng(seed).standard_normal((steps.shape[0], _PROBES), np.float32)
+    """Random numbers for each sample, averaged so often over its neighbours.
+
+    Few samples get a unit signal each, which gives what endless random ones would.
+    """
+    n = steps.shape[0]
+    count = _MIN_PROBES * -(-min(_PROBED_IN_ALL // n + 1, n) // _MIN_PROBES)
+    if n <= count:
+        signals = np.eye(n, count, dtype=np.float32)
+    else:
+        signals = np.random.default_rng(seed).standard_normal((n, count), np.float32)
     for _ in range(n_steps):
         signals = product(steps, signals)
         # What is left of noise is so small that rounding its mean would swamp it.
