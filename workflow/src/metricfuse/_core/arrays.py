@@ -7,9 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.errors import InputError
+from metricfuse._core.parallel import blocks, thread_map
 
 # A dense array or a SciPy sparse matrix, with samples in rows.
 Matrix = Any
+
+_VALUES_PER_BLOCK = 2**18
 
 
 def as_matrix(data: Any) -> Matrix:
@@ -35,6 +38,34 @@ def dense(matrix: Matrix) -> np.ndarray:
 
 def stored_values(matrix: Matrix) -> np.ndarray:
     return matrix.data if sparse.issparse(matrix) else matrix
+
+
+def extremes(matrix: Matrix) -> tuple[float, float]:
+    """The least and the greatest of the values and zero, gaps aside."""
+    values = stored_values(matrix)
+    parts = [values[rows] for rows in _value_blocks(values)] or [values]
+    found = thread_map(lambda x: [f.reduce(x, None, initial=0) for f in (np.fmin, np.fmax)], parts)
+    return float(np.min(found)), float(np.max(found))
+
+
+def count_where(matrix: Matrix, holds: Callable[[np.ndarray], np.ndarray]) -> int:
+    """Among the stored values."""
+    values = stored_values(matrix)
+    return int(sum(thread_map(lambda r: np.count_nonzero(holds(values[r])), _value_blocks(values))))
+
+
+def rows_at(matrix: Matrix, rows: np.ndarray) -> Matrix:
+    """matrix[rows], on all threads."""
+    if sparse.issparse(matrix) or not matrix.flags.c_contiguous:
+        return matrix[rows]
+    out = np.empty((len(rows), *matrix.shape[1:]), matrix.dtype)
+    thread_map(lambda part: matrix.take(rows[part], 0, out[part], "wrap"), _value_blocks(out))
+    return out
+
+
+def _value_blocks(values: np.ndarray) -> list[slice]:
+    """Of rows, each small enough to stay in the cache."""
+    return blocks(len(values), max(_VALUES_PER_BLOCK * len(values) // (values.size or 1), 1))
 
 
 def refuse_entries(

@@ -7,12 +7,12 @@ any result.
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import cache, lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
@@ -46,6 +46,20 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
     context = copy_context()  # A run collects its threads' warnings too.
     pool = _pool(n_threads, os.getpid())
     return list(pool.map(lambda item: context.copy().run(work, item), items))
+
+
+def side_by_side(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
+    """Run unlike jobs at once, so that one's serial steps fill the cores that another leaves idle.
+
+    Each may still use `thread_map`.
+    """
+    n_threads = min(thread_count(), len(jobs))
+    if n_threads < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
+        return [job() for job in jobs]
+    # The limit holds for the whole process, so one job must not lift it under another.
+    with one_blas_thread(), ThreadPoolExecutor(n_threads) as pool:
+        context = copy_context()
+        return list(pool.map(lambda job: context.copy().run(job), jobs))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

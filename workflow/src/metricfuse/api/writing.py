@@ -1,8 +1,10 @@
 """The last stage: write a fusion's files into a folder's stage."""
 
 import json
+from functools import partial
 from pathlib import Path
 
+from metricfuse._core.parallel import side_by_side
 from metricfuse.io.atomic import write_text
 from metricfuse.io.folder import ResultFolder
 from metricfuse.io.result_tables import write_samples
@@ -17,9 +19,9 @@ from metricfuse.report.record import run_record
 
 def write_fusion(found: Findings, folder: ResultFolder) -> None:
     with folder.writing() as stage:
-        write_results(stage, found.model, found.diagnostics)
         write_config(stage, found.entry, folder.path)
-        write_findings(stage, found, folder.path)
+        results = partial(write_results, stage, found.model, found.diagnostics)
+        side_by_side([results, partial(write_findings, stage, found, folder.path)])
 
 
 def write_config(stage: Path, entry: Entry | None, folder: Path) -> None:

@@ -17,7 +17,7 @@ _LEFT_OUT = 1e-3
 # Few samples are cheap to resample, and their partitions vary most.
 MIN_RESAMPLES, _MAX_RESAMPLES, _RESAMPLED_IN_ALL = 10, 40, 12_000
 # A larger graph is first cut into fragments, at so many times the highest resolution.
-_MAX_WHOLE, _FINER = 2000, 8
+_MAX_WHOLE, _FINER = 2000, 4
 _MAX_FRAGMENTS = 3000
 _HIGHEST_FOR_SPECIMENS = 2
 

@@ -10,8 +10,10 @@ import numpy as np
 
 from metricfuse._core.compiler import kernel
 from metricfuse._core.memory import require_memory
+from metricfuse._core.parallel import thread_map
 from metricfuse.cluster.comparison import adjusted_pairs
 from metricfuse.cluster.ensemble import Ensemble
+from metricfuse.neighbors.sparse_rows import row_blocks
 
 # Groups below this, or the root of the samples over the divisor, are joined first: no stray sample
 # must take a cluster.
@@ -30,7 +32,9 @@ class Tree:
     def of(cls, ensemble: Ensemble) -> Self:
         sizes, n = ensemble.coarse.sizes, len(ensemble.coarse.sizes)
         require_memory(12 * n**2, f"the consensus on {n:,} groups of samples")
-        apart = _parted_shares(np.ascontiguousarray(ensemble.partitions.reshape(-1, n).T))
+        labels = np.ascontiguousarray(ensemble.partitions.reshape(-1, n).T, np.uint16)
+        apart = np.empty((n, n), np.float32)
+        thread_map(lambda rows: _parted_shares(labels[rows], labels, apart[rows]), row_blocks(n))
         least = max(float(MIN_CLUSTER), sizes.sum() ** 0.5 / _STRAY_DIVISOR)
         merges = _average_linkage(apart.copy(), sizes.copy(), least).tolist()
         lengths, joined = [1] * n, []
@@ -75,16 +79,13 @@ class Tree:
 
 
 @kernel
-def _parted_shares(labels: np.ndarray) -> np.ndarray:
-    n, n_runs = labels.shape
-    shares = np.zeros((n, n), np.float32)
-    for first in range(n):
-        for second in range(first):
-            count = 0
-            for run in range(n_runs):
-                count += labels[first, run] != labels[second, run]
-            shares[first, second] = shares[second, first] = count / n_runs
-    return shares
+def _parted_shares(some: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> None:
+    for first in range(len(some)):
+        for second in range(len(labels)):
+            count = np.uint16(0)
+            for run in range(labels.shape[1]):
+                count = np.uint16(count + (some[first, run] != labels[second, run]))
+            shares[first, second] = count / labels.shape[1]
 
 
 @kernel

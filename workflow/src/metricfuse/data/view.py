@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, Self, get_args, overload
 
 import numpy as np
 
-from metricfuse._core.arrays import Matrix
+from metricfuse._core.arrays import Matrix, rows_at
 from metricfuse.data.batches import Batches
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.ids import numbered
@@ -117,7 +117,7 @@ class View:
         )
 
     def _matrix_among(self, kept: np.ndarray) -> Matrix:
-        return self.matrix[kept]
+        return rows_at(self.matrix, kept)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -25,7 +25,7 @@ from metricfuse.estimators import inputs as given
 from metricfuse.fusion.planning import plan_fusion
 from metricfuse.fusion.registry import METHODS
 from metricfuse.fusion.stage import clear_nearest
-from metricfuse.graph.walks import long_overlaps, transitions
+from metricfuse.graph.walks import long_overlaps
 from metricfuse.io.layouts.sources import InMemory
 from metricfuse.io.model import Model
 from metricfuse.io.store import positions_of
@@ -188,7 +188,7 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         assert self._graph is not None
         n = len(self._rows)
         require_memory(4 * n**2 * METHODS["auto"].peak_matrices(1), f"scoring {n:,} x {n:,} pairs")
-        steps = transitions(self._graph.evidence, self._graph.n_neighbors)
+        steps = self._graph.steps()
         return long_overlaps(steps, np.argsort(self._rows)[self._graph.order])
 
     def predict(self, views: Sequence["Table | None"]) -> np.ndarray:

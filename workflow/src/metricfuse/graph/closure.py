@@ -13,6 +13,8 @@ from metricfuse.data.graph import NeighborGraph
 from metricfuse.neighbors.sparse_rows import row_blocks
 
 _MIN_DEPTH = 3
+# Counting twice running in one place would wait for the first count.
+_TALLIES = 8
 
 
 def closures(lists: np.ndarray, samples: np.ndarray) -> np.ndarray:
@@ -33,27 +35,33 @@ def is_tied(graph: NeighborGraph) -> np.ndarray:
 
 @kernel
 def _closures(lists: np.ndarray, depth: int, samples: np.ndarray, out: np.ndarray) -> None:
-    n = len(lists)
-    # The last place stands for the padding. A step stays inside from the largest of three ranks on.
-    ranks, inside = np.empty(n + 1, np.int16), np.empty(2 * depth, np.int32)
+    n, room = len(lists), depth + 1
+    # Place 0 stands for the padding. A step stays inside from the largest of three ranks on.
+    ranks, since = np.empty(n + 1, np.int32), np.empty(depth, np.int32)
+    inside = np.empty(_TALLIES * room, np.int32)
     for other in range(n + 1):
         ranks[other] = depth
     for place in range(len(out)):
-        sample = samples[place]
+        own = lists[samples[place]]
         for rank in range(depth):
-            ranks[lists[sample, rank]], inside[rank] = rank, 0
-        ranks[sample], ranks[n] = 0, depth
+            ranks[own[rank] + 1] = rank
+        ranks[samples[place] + 1], ranks[0] = 0, depth
+        for slot in range(len(inside)):
+            inside[slot] = 0
         for first in range(depth):
-            near = lists[sample, first]
-            for second in range(depth * (near >= 0)):
-                rank = ranks[lists[np.uint32(near), np.uintp(second)]]
-                # A step that leaves is tallied apart, since a branch would be mispredicted.
-                inside[np.uintp(max(first, second, rank) + second * (rank == depth))] += 1
+            if own[first] >= 0:
+                near = lists[own[first]]
+                for second in range(depth):
+                    rank = max(ranks[np.uint32(near[second] + 1)], np.int32(max(first, second)))
+                    since[second] = rank * _TALLIES + second % _TALLIES
+                for second in range(depth):
+                    inside[np.uint32(since[second])] += 1
         total = 0
         for k in range(1, depth + 1):
-            total += inside[k - 1]
+            for tally in range(_TALLIES):
+                total += inside[(k - 1) * _TALLIES + tally]
             if k >= _MIN_DEPTH:
                 out[place] = max(out[place], (total / (k * k) - k / n) / (1 - k / n))
         for rank in range(depth):
-            ranks[lists[sample, rank]] = depth
-        ranks[sample] = depth
+            ranks[own[rank] + 1] = depth
+        ranks[samples[place] + 1] = depth

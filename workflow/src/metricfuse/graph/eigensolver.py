@@ -23,7 +23,7 @@ from metricfuse.graph.products import empty_block
 # Multiplies a block of vectors by a symmetric matrix with eigenvalues from 0 to 1.
 Operator = Callable[[np.ndarray], np.ndarray]
 
-_MAX_DIRECT = 1000
+_MAX_DIRECT, _MAX_DIRECT_IF_PRECISE = 500, 2000
 _ROWS_PER_BLOCK = 4096
 _MIN_SPARE = 4
 _TOLERANCE = 2e-3
@@ -47,7 +47,7 @@ def leading_pairs(
     operator: Operator, n: int, count: int, seed: int, *, precise: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues, falling, and their vectors in columns."""
-    if n <= _MAX_DIRECT * (1 + precise) or count > n // 8:
+    if n <= (_MAX_DIRECT_IF_PRECISE if precise else _MAX_DIRECT) or count > n // 8:
         return _direct(operator, n, count)
     width = count + max(count // 10, _MIN_SPARE)
     require_memory(4 * 4 * n * (width + LANES), f"finding {count:,} eigenvectors of {n:,} samples")

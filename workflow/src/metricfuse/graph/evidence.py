@@ -55,6 +55,7 @@ def summed_evidence(
     weights: np.ndarray,
     n_neighbors: int,
     shape: tuple[int, int],
+    length: int = LIST_LENGTH,
 ) -> sparse.csr_array:
     """The weighted sum of the views' evidence, for the best-supported pairs of each row.
 
@@ -74,7 +75,7 @@ def summed_evidence(
     for view, for_view in zip(views, places, strict=True):
         for_view[view.rows] = np.arange(len(view.rows))
 
-    count = min(sum(x.shape[1] for view in views for x in view.lists), LIST_LENGTH, shape[1])
+    count = min(sum(x.shape[1] for view in views for x in view.lists), length, shape[1])
     best = np.empty((shape[0], count), np.int32)
     sums = np.empty(best.shape, np.float32)
 

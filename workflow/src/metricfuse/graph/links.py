@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from metricfuse._core.parallel import thread_map
 from metricfuse.data.lists import LIST_LENGTH, as_sparse
-from metricfuse.graph.walks import WalkGraph, transitions
+from metricfuse.graph.walks import WalkGraph
 from metricfuse.neighbors.sparse_rows import largest_entries, largest_sums, row_blocks, row_range
 
 # More than in the fusion's own walks, whose mutual edges would close off small pockets.
@@ -36,7 +36,7 @@ class Links:
     @classmethod
     def of(cls, graph: WalkGraph) -> Self:
         n = len(graph.order)
-        steps = transitions(graph.evidence, graph.n_neighbors, one_sided=_ONE_SIDED)
+        steps = graph.steps(_ONE_SIDED)
         shape = n, min(_MAX_LINKS, n)
         found = cls(np.empty(shape, np.int32), np.empty(shape, np.float16), graph.order)
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from metricfuse._core.compiler import kernel
 from metricfuse.data.lists import as_sparse
 from metricfuse.neighbors.top_k import most_similar
 
@@ -51,16 +52,11 @@ def layout(positions: np.ndarray, seed: int) -> np.ndarray:
         return result
     graph = _by_rank(positions)[placed][:, placed]
     graph = (graph + graph.T + 1e-3 * sparse.eye_array(len(placed))).tocsr()
-    walk = (sparse.diags_array(1 / graph.sum(axis=1)) @ graph).tocoo()
-    points = _smooth_start(walk.tocsr(), random)
-    starts = np.searchsorted(walk.row, np.arange(len(points)))
-    for rate in np.linspace(1, 0, _EPOCHS, endpoint=False):
-        along = points[walk.col] - points[walk.row]
-        pull = np.add.reduceat(walk.data * along / (1 + _squares(along)), starts)
-        away = points - points[random.integers(len(points), size=(_REPELLED, len(points)))]
-        squares = _squares(away)
-        push = (away / ((0.05 + squares) * (1 + squares))).mean(axis=0)
-        points += 1.5 * rate * (pull + 3 * push)
+    walk = (sparse.diags_array(1 / graph.sum(axis=1)) @ graph).tocsr()
+    x, y = _smooth_start(walk, random).T.copy()
+    partners = random.permutation(len(x)), random.integers(len(x), size=(_EPOCHS, _REPELLED))
+    _relax(walk.indptr.astype(np.intp), walk.indices.astype(np.intp), walk.data, *partners, x, y)
+    points = x + 1j * y
     points = _drawn_in(points)
     points -= (
         complex(points.real.min() + points.real.max(), points.imag.min() + points.imag.max()) / 2
@@ -93,12 +89,44 @@ def _smooth_start(walk: sparse.csr_array, random: np.random.Generator) -> np.nda
     for _ in range(_SMOOTHING_STEPS):
         start = (start + 3 * (walk @ start)) / 4
         start = np.linalg.qr(start - start.mean(axis=0))[0]
-    start = 3 * start * np.sqrt(len(start)) + 0.05 * random.normal(size=start.shape)
-    return start[:, 0] + 1j * start[:, 1]
+    return 3 * start * np.sqrt(len(start)) + 0.05 * random.normal(size=start.shape)
 
 
-def _squares(vectors: np.ndarray) -> np.ndarray:
-    return vectors.real**2 + vectors.imag**2
+@kernel(fastmath={"reassoc"})
+def _relax(
+    starts: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    shuffle: np.ndarray,
+    offsets: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+) -> None:
+    """In each epoch, point i is repelled by those at i + offset in the shuffle."""
+    n, (n_epochs, n_repelled) = len(x), offsets.shape
+    move_x, move_y, far_x, far_y = np.empty(n), np.empty(n), np.empty(2 * n), np.empty(2 * n)
+    for epoch in range(n_epochs):
+        for point in range(n):
+            far_x[point] = far_x[point + n] = x[shuffle[point]]
+            far_y[point] = far_y[point + n] = y[shuffle[point]]
+            pull_x = pull_y = 0.0
+            for edge in range(np.uintp(starts[point]), np.uintp(starts[point + 1])):
+                dx, dy = x[np.uintp(others[edge])] - x[point], y[np.uintp(others[edge])] - y[point]
+                pull = weights[edge] / (1 + dx * dx + dy * dy)
+                pull_x, pull_y = pull_x + pull * dx, pull_y + pull * dy
+            move_x[point], move_y[point] = pull_x, pull_y
+        for offset in offsets[epoch]:
+            for point in range(n):
+                other = np.uintp(point + offset)
+                dx, dy = x[point] - far_x[other], y[point] - far_y[other]
+                square = dx * dx + dy * dy
+                push = 3 / n_repelled / ((0.05 + square) * (1 + square))
+                move_x[point] += push * dx
+                move_y[point] += push * dy
+        rate = 1.5 * (1 - epoch / n_epochs)
+        for point in range(n):
+            x[point] += rate * move_x[point]
+            y[point] += rate * move_y[point]
 
 
 def map_of(positions: np.ndarray, seed: int, group_size: float = _DEGREE) -> np.ndarray:

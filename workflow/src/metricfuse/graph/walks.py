@@ -5,6 +5,7 @@ product of the two walks' shares of time there. It is 1 for equal walks and 0 if
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import linalg, sparse
@@ -37,8 +38,8 @@ _BACKGROUND = 1e-15
 _NEGLIGIBLE = 1e-11
 _ROWS_PER_PANEL = 512
 _MAX_VISITORS = 1000
-_MAX_FULLY_REMEMBERED = 12_000
-_MIN_REMEMBERED = 24
+_MAX_FULLY_REMEMBERED = 3000
+_MIN_REMEMBERED = 32
 _SAMPLES_PER_STEP_SAVED = 200_000
 # A larger graph is transposed in parts, to save memory.
 _ROWS_PER_PART, _MAX_PARTS = 50_000, 8
@@ -62,9 +63,13 @@ def transitions(
 
     To that comes `one_sided` times the weight of its own rank. With None, only that rank counts.
     """
+    return _chances(_ranked(evidence, n_neighbors), n_neighbors, one_sided)
+
+
+def _ranked(evidence: sparse.csr_array, n_neighbors: int) -> np.ndarray:
+    """Where each sample can step to, by the evidence that it gives and gets."""
     n = evidence.shape[0]
-    weights = _rank_weights(n_neighbors, n)
-    lists = np.empty((n, len(weights)), np.int32)
+    lists = np.empty((n, len(_rank_weights(n_neighbors, n))), np.int32)
 
     def rank_part(part: slice) -> None:
         forth = row_range(evidence, part)
@@ -72,12 +77,17 @@ def transitions(
 
         def rank(rows: slice) -> None:
             both = [row_range(side, rows) for side in (forth, back)]
-            lists[part][rows] = largest_sums(both, (1, _RETURNED), len(weights))[0]
+            lists[part][rows] = largest_sums(both, (1, _RETURNED), lists.shape[1])[0]
 
         thread_map(rank, blocks(forth.shape[0], row_blocks(n)[0].stop))
 
     n_parts = min(n // _ROWS_PER_PART * 2, _MAX_PARTS) or 1
     thread_map(rank_part, blocks(n, -(-n // n_parts)))
+    return lists
+
+
+def _chances(lists: np.ndarray, n_neighbors: int, one_sided: float | None) -> sparse.csr_array:
+    weights = _rank_weights(n_neighbors, n := len(lists))
     chances, by_return = np.empty(lists.shape, np.float32), np.append(weights, np.float32(0))
 
     def weigh(rows: slice) -> None:
@@ -103,6 +113,11 @@ def n_remembered(n_samples: int) -> int:
     """
     count = round(LIST_LENGTH * (_MAX_FULLY_REMEMBERED / n_samples) ** (2 / 3))
     return min(max(count, _MIN_REMEMBERED), LIST_LENGTH)
+
+
+def n_fused(n_samples: int) -> int:
+    """The ranks of each view that are fused."""
+    return min(2 * n_remembered(n_samples), LIST_LENGTH)
 
 
 def short_walks(steps: sparse.csr_array) -> sparse.csr_array:
@@ -159,17 +174,27 @@ def long_overlaps(steps: sparse.csr_array, order: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class WalkGraph:
-    """The evidence that walks follow. Its row i is the sample at `order[i]`."""
+    """What walks follow. Its row i is the sample at `order[i]`."""
 
-    evidence: sparse.csr_array
-    wide: sparse.csr_array  # that of the whole lists, whatever K is
+    lists: np.ndarray
+    wide: sparse.csr_array  # the evidence of the views' whole lists, whatever K is
     n_neighbors: int
     order: np.ndarray
 
     @classmethod
-    def of_lists(cls, lists: np.ndarray, n_neighbors: int) -> "WalkGraph":
+    def of(
+        cls, evidence: sparse.csr_array, wide: sparse.csr_array, n_neighbors: int, order: np.ndarray
+    ) -> Self:
+        return cls(_ranked(evidence, n_neighbors), wide, n_neighbors, order)
+
+    @classmethod
+    def of_lists(cls, lists: np.ndarray, n_neighbors: int) -> Self:
         n = len(lists)
         order = local_order(lists) if n > MIN_REORDERED else np.arange(n)
         lists = reordered(lists, order)
         evidence, wide = (evidence_matrix(lists, k) for k in (n_neighbors, WIDE_K))
-        return cls(evidence, wide, n_neighbors, order)
+        return cls.of(evidence, wide, n_neighbors, order)
+
+    def steps(self, one_sided: float = _ONE_SIDED) -> sparse.csr_array:
+        """As `transitions` gives them."""
+        return _chances(self.lists, self.n_neighbors, one_sided)

@@ -54,9 +54,12 @@ def record_of(
         (counts[0], counts[-1]) if isinstance(counts, range) else None,
         list(fit.views.notes),
         [*fit.views.warnings, *warnings],
-        [own for view in options.views for own in inputs_of("view", view.file)]
-        + inputs_of("batch", options.batch),
     )
+
+
+def fused_inputs(options: Options) -> list[Input]:
+    views = [own for view in options.views for own in inputs_of("view", view.file)]
+    return views + inputs_of("batch", options.batch)
 
 
 def save_record(record: Record, ids: list[str], path: Path) -> None:

@@ -5,10 +5,12 @@ and the estimators call `fit`. `api.writing` writes what they find.
 """
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from metricfuse._core.memory import available_memory
 from metricfuse._core.messages import Tell, collected_warnings, quiet
+from metricfuse._core.parallel import side_by_side
 from metricfuse._core.spill import spilling
 from metricfuse.cluster.fit import ClusterRequest, Fit, cluster
 from metricfuse.data.join import join_views
@@ -24,7 +26,7 @@ from metricfuse.pipeline.findings import Findings
 from metricfuse.pipeline.inputs import plan_for, prepare, read
 from metricfuse.pipeline.numbering import Earlier
 from metricfuse.pipeline.options import Options
-from metricfuse.pipeline.record import Record, model_of, record_of
+from metricfuse.pipeline.record import Record, fused_inputs, model_of, record_of
 from metricfuse.preparation.balancing import balanced
 
 
@@ -64,9 +66,10 @@ def fitted_model(views: ViewSet, options: Options, progress: Tell = quiet) -> tu
             progress,
         )
         fitted, changes = earlier.applied(fitted) if earlier else (fitted, [])
-        diagnostics, landmarks = diagnose(fitted, progress)
-    record = replace(record_of(fitted, diagnostics, options, warned), changes=changes)
-    return model_of(fitted, landmarks, options), record
+        jobs = partial(diagnose, fitted, progress), partial(fused_inputs, options)
+        (diagnostics, landmarks), inputs = side_by_side(jobs)
+    record = record_of(fitted, diagnostics, options, warned)
+    return model_of(fitted, landmarks, options), replace(record, inputs=inputs, changes=changes)
 
 
 def fit(

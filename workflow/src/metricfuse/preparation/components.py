@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from scipy import linalg, sparse
 
-from metricfuse._core.arrays import Matrix, dense, stored_values
-from metricfuse._core.parallel import one_blas_thread, thread_map
+from metricfuse._core.arrays import Matrix, dense, extremes, stored_values
+from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse.data.lists import LIST_LENGTH
 from metricfuse.data.view import FeatureView
 from metricfuse.graph.agreement import agreement
@@ -127,7 +127,7 @@ def _principal_axes(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Relative variances, axes of unit length, and scores. The smaller side is decomposed."""
     n, width = scaled.shape
-    size = float(max(scaled.max(), -scaled.min())) or 1.0
+    size = float(np.abs(extremes(scaled)).max()) or 1.0
     is_tall, side = n >= width, min(n, width)
     forth, back, gram = _products(scaled, means, size, is_tall)
     operator = gram or (lambda block: back(forth(block)) if is_tall else forth(back(block)))
@@ -160,8 +160,11 @@ def _products(
 
         return lambda x: product(rows, x) - np.einsum("i,ij->j", centre, x), back, None
     centred = np.empty(scaled.shape, np.float32)
-    for start in range(0, len(centred), step := max(2**20 // len(means), 1)):
-        centred[start : start + step] = (dense(scaled[start : start + step]) - means) / size
+
+    def fill(part: slice) -> None:
+        np.divide(dense(scaled[part]) - means, size, out=centred[part], casting="same_kind")
+
+    thread_map(fill, blocks(len(centred), max(2**17 // len(means), 16)))
     gram = None
     if min(centred.shape) <= _MAX_GRAM:
         tall = centred if is_tall else centred.T

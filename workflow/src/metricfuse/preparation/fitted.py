@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core import limits
-from metricfuse._core.arrays import Matrix, refuse_entries, stored_values
+from metricfuse._core.arrays import Matrix, extremes, refuse_entries
 from metricfuse._core.errors import InputError, naming
 from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
 from metricfuse.data.view import FeatureView
@@ -185,7 +185,7 @@ class Preparation:
 
 def with_low(matrix: Matrix, low: np.ndarray | None) -> Matrix:
     """Without `low`, which older models lack, such values are gaps like any other."""
-    if sparse.issparse(matrix) or np.fmin.reduce(matrix, axis=None, initial=0) > -np.inf:
+    if sparse.issparse(matrix) or extremes(matrix)[0] > -np.inf:
         return matrix
     return np.where(np.isneginf(matrix), np.nan if low is None else low, matrix).astype(
         matrix.dtype
@@ -199,8 +199,7 @@ def numeric_columns(width: int, levels: Mapping[int, Any]) -> np.ndarray:
 def check_values(
     matrix: Matrix, ids: list[str], features: list[str] | None, scaling: str, metric: str
 ) -> None:
-    values, names = stored_values(matrix), features or range(1, matrix.shape[1] + 1)
-    lowest, highest = (f.reduce(values, axis=None, initial=0) for f in (np.fmin, np.fmax))
+    names, (lowest, highest) = features or range(1, matrix.shape[1] + 1), extremes(matrix)
     if np.isinf([lowest, highest]).any():
         refuse_entries(
             matrix, np.isinf, "every value must be finite, or named by --missing", ids, names

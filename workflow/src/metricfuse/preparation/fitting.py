@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from metricfuse._core.arrays import Matrix, as_matrix, stored_values
+from metricfuse._core.arrays import Matrix, as_matrix, count_where, rows_at
 from metricfuse._core.errors import InputError, naming
 from metricfuse._core.messages import counted
 from metricfuse.data.ids import examples, numbered
-from metricfuse.data.view import FeatureView
+from metricfuse.data.view import FeatureView, View
 from metricfuse.distances.registry import metric_named
 from metricfuse.features.registry import SCALINGS
 from metricfuse.neighbors.order import content_order, sample_hashes
@@ -46,10 +46,11 @@ def fit_preparation(
         n, width = matrix.shape
         sample = _sample(replace(view, matrix=matrix))
         low = None if sparse.issparse(matrix) or view.descriptor else low_values(sample)
-        n_low = int(np.count_nonzero(np.isneginf(stored_values(matrix))))
-        matrix, sample = with_low(matrix, low), with_low(sample, low)
+        n_low = count_where(matrix, lambda values: values == -np.inf)
+        if n_low:
+            matrix, sample = with_low(matrix, low), with_low(sample, low)
         check_values(matrix, view.ids, view.columns, "none", "euclidean")
-        gaps = int(np.count_nonzero(np.isnan(stored_values(matrix))))
+        gaps = count_where(matrix, np.isnan)
         is_censored = gaps and low is not None and not view.levels and are_censored(sample)
         defaults = _defaults(view, sample, has_gaps=gaps > 0 and not impute and not is_censored)
         if components is None:
@@ -77,13 +78,20 @@ def fit_preparation(
     return replace(found, notes=(*notes, *_notes_on_columns(found, gaps, sizes)))
 
 
-def _sample(view: FeatureView) -> Matrix:
-    """In an order that the data decide, so that no sum depends on the order of the file.
+def fitted_values(view: View) -> int:
+    """How many values a view's preparation is learnt from."""
+    return _n_fitted(view) * view.matrix.shape[1]
 
-    PCA fits the noise of the rows it sees, unless they outnumber the features.
-    """
+
+def _n_fitted(view: View) -> int:
+    """PCA fits the noise of the rows it sees, unless they outnumber the features."""
+    return min(view.n_samples, max(_MAX_FITTED, 2 * view.matrix.shape[1]))
+
+
+def _sample(view: FeatureView) -> Matrix:
+    """In an order that the data decide, so that no sum depends on the order of the file."""
     order = content_order([np.arange(view.n_samples)], [sample_hashes(view)], view.n_samples, 0)
-    return view.matrix[order[: max(_MAX_FITTED, 2 * view.matrix.shape[1])]]
+    return rows_at(view.matrix, order[: _n_fitted(view)])
 
 
 def _defaults(view: FeatureView, sample: Matrix, *, has_gaps: bool) -> Defaults:

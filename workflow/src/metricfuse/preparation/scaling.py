@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from metricfuse._core.arrays import Matrix, dense, stored_values
+from metricfuse._core.arrays import Matrix, count_where, dense, stored_values
 from metricfuse.distances.cosine import unit_rows
 
 NEED_NON_NEGATIVE = ("tfidf", "log", "lsi", "clr", "logzscore")
@@ -18,6 +18,7 @@ _SMALL = 0.1
 _MAX_QUANTILED = 2**21
 # In standard deviations. One odd column must not decide a distance among mixed ones.
 _GOWER_LIMIT = 3
+_MAX_SPREAD = 2000  # rows, which are in random order
 _MIN_CENSORED = 8  # features with gaps
 
 
@@ -106,8 +107,9 @@ def low_values(matrix: np.ndarray) -> np.ndarray:
 
     The first bound suits logarithms, and the second raw amounts.
     """
-    known = np.where(np.isinf(matrix), np.nan, matrix) if np.isinf(matrix).any() else matrix
-    least, spreads = np.nan_to_num(np.fmin.reduce(known)).astype(float), _moments(known)[1]
+    known = np.where(np.isinf(matrix), np.nan, matrix) if count_where(matrix, np.isinf) else matrix
+    least = np.nan_to_num(np.fmin.reduce(known)).astype(float)
+    spreads = _moments(known[:_MAX_SPREAD])[1]
     spreads = np.where(spreads > 0, spreads, np.median(spreads))
     return np.maximum(least - spreads, np.where(least < 0, -np.inf, least / 2))
 

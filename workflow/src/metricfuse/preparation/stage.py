@@ -3,23 +3,28 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from metricfuse._core.arrays import Matrix
 from metricfuse._core.errors import InputError
 from metricfuse._core.messages import grouped_notes, warn
+from metricfuse._core.parallel import side_by_side
 from metricfuse._core.spill import spilled
 from metricfuse.data.ids import examples
 from metricfuse.data.join import empty_rows
 from metricfuse.data.view import FeatureView, View, ViewSet
 from metricfuse.preparation.fitted import Preparation
-from metricfuse.preparation.fitting import fit_preparation
+from metricfuse.preparation.fitting import fit_preparation, fitted_values
 from metricfuse.preparation.scaling import KEEP_ZEROS
 from metricfuse.preparation.view import PreparedView
 
 _MIN_KEPT = 3
+# Larger views are fitted in turn, to save memory.
+_MAX_VALUES_SIDE_BY_SIDE = 2 * 10**7
 
 
 class Choice(NamedTuple):
@@ -45,7 +50,23 @@ def prepared(
     found = fit_preparation(
         view, metric=metric, scaling=scaling, components=components, impute=impute
     )
-    return PreparedView.of(view, found, spilled(found.apply(view)))
+    return _applied(found, view)
+
+
+def _applied(preparation: Preparation, view: FeatureView) -> PreparedView:
+    return PreparedView.of(view, preparation, spilled(preparation.apply(view)))
+
+
+def _fitted(view: View, choice: Choice, impute: bool, raw: bool) -> Preparation | None:
+    if not isinstance(view, FeatureView):
+        return None
+    if not impute and len(lost := np.flatnonzero(empty_rows(view))):
+        raise InputError(
+            f"view {view.name}: every value of sample {view.ids[lost[0]]!r} is missing, "
+            "and no other view describes it; leave it out, or use the impute option"
+        )
+    choice = choice._replace(scaling=choice.scaling or ("none" if raw else None))
+    return fit_preparation(view, **choice._asdict(), impute=impute)
 
 
 def prepare_views(
@@ -60,16 +81,12 @@ def prepare_views(
     tables = Counter(view.table for view in views)
     result: list[View] = []
     blank = []
-    for view, choice in zip(views, choices, strict=True):
-        if view.holds_features:
-            if not impute and len(lost := np.flatnonzero(empty_rows(view))):
-                raise InputError(
-                    f"view {view.name}: every value of sample {view.ids[lost[0]]!r} is missing, "
-                    "and no other view describes it; leave it out, or use the impute option"
-                )
-            choice = choice._replace(scaling=choice.scaling or ("none" if raw else None))
-            own = prepared(view, *choice, impute=impute)
-            found = own.preparation
+    jobs = [partial(_fitted, *pair, impute, raw) for pair in zip(views, choices, strict=True)]
+    are_small = max(map(fitted_values, views)) <= _MAX_VALUES_SIDE_BY_SIDE
+    preparations = side_by_side(jobs) if are_small else [job() for job in jobs]
+    for view, choice, found in zip(views, choices, preparations, strict=True):
+        if isinstance(view, FeatureView) and found:
+            own = _applied(found, view)
             name = view.name if tables[view.table] == 1 else f"{view.name}_{found.metric}"
             while name in (other.name for other in result):
                 name += f"_{found.scaling}"
@@ -91,7 +108,7 @@ def blank_rows(matrix: Matrix, preparation: Preparation) -> np.ndarray:
     is_angle = preparation.metric == "cosine" and preparation.scaling in KEEP_ZEROS
     if not (is_angle or preparation.scaling in ("clr", "lsi")):
         return np.zeros(matrix.shape[0], bool)
-    return np.asarray((matrix != 0).sum(axis=1)) == 0
+    return np.asarray((matrix != 0).sum(axis=1)) == 0 if sparse.issparse(matrix) else ~matrix.any(1)
 
 
 def without_blank_rows(

@@ -39,15 +39,21 @@ def explorer_data(
     """Samples go by their place in `ids`. Cards link to the `typical`, so those are whole."""
     assert model.map is not None
     n, fused = len(model.ids), model.neighbors.positions[:, : min(model.top, _MAX_FUSED)]
-    lists = {
-        sample: [fused[sample], *(own[sample, :DEPTH] for own in view_lists.values())]
-        for sample in [*typical, *range(min(n, MAX_LAID_OUT))]
-    }
-    lists |= {s: [fused[s, :DEPTH]] for s in range(min(n, _MAX_LISTED)) if s not in lists}
-    by_need = np.concatenate([row for sample, rows in lists.items() for row in ([sample], *rows)])
+    whole = np.array(list(dict.fromkeys([*typical, *range(min(n, MAX_LAID_OUT))])))
+    brief = np.setdiff1d(np.arange(min(n, _MAX_LISTED)), whole)
+    samples = np.append(whole, brief)
+    whole_lists = [fused[whole], *(own[whole, :DEPTH] for own in view_lists.values())]
+    brief_lists = fused[brief, :DEPTH]
+    by_need = np.append(np.column_stack([whole, *whole_lists]), np.c_[brief, brief_lists])
     known = np.union1d(np.arange(min(n, _MAX_NAMED)), by_need[by_need >= 0])
     places = np.full(n, -1)
     places[known] = np.arange(len(known))
+    listed = places[samples].tolist()
+    lists = [
+        rows
+        for part in (whole_lists, [brief_lists])
+        for rows in zip(*(_unpadded(own, places) for own in part), strict=True)
+    ]
     pictured = []
     if any(view.medium == "images" for view in model.views):
         pictured = [s for s in dict.fromkeys([*typical, *by_need.tolist()]) if s >= 0][
@@ -56,7 +62,7 @@ def explorer_data(
     pictures = zip(pictured, previews(model.views, pictured, model.previews), strict=True)
     return {
         "total": n,
-        "ids": [model.ids[sample] for sample in known],
+        "ids": [model.ids[sample] for sample in known.tolist()],
         "clusters": model.clusters[known].tolist(),
         "colours": [colour(cluster) for cluster in range(len(model.sizes))],
         "sizes": np.bincount(model.clusters).tolist(),
@@ -64,19 +70,15 @@ def explorer_data(
         "classes": labels.classes[known].tolist() if labels else [],
         "titles": ["Fusion", *view_lists],
         "drawn": min(n, MAX_LAID_OUT),
-        "points": dict(
-            zip(
-                places[list(lists)].tolist(),
-                on_map(model.map[list(lists)]).round(1).tolist(),
-                strict=True,
-            )
-        ),
-        "lists": {
-            int(places[sample]): [places[row[row >= 0]].tolist() for row in rows]
-            for sample, rows in lists.items()
-        },
+        "points": dict(zip(listed, on_map(model.map[samples]).round(1).tolist(), strict=True)),
+        "lists": dict(zip(listed, lists, strict=True)),
         "thumbnails": {
             int(places[s]): data_uri(own.jpeg, "jpeg") for s, own in pictures if own.jpeg
         },
         "texts": {int(places[sample]): text for sample, text in texts.items()},
     }
+
+
+def _unpadded(lists: np.ndarray, places: np.ndarray) -> list[list[int]]:
+    lengths = np.count_nonzero(lists >= 0, axis=1).tolist()
+    return [row[:length] for row, length in zip(places[lists].tolist(), lengths, strict=True)]

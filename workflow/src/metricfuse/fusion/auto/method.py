@@ -55,7 +55,7 @@ def auto(
         view = views[number]
         own_order = np.argsort(places[view.rows])
         rows = places[view.rows[own_order]]
-        lists = reordered(search(view).positions[:, :LIST_LENGTH], own_order)
+        lists = reordered(search(view).positions[:, : walks.n_fused(n)], own_order)
         closures[rows, number] = view_closures(view, lists, own_order, seed) if is_weighed else 0
         return Rankings([lists, _denoised(lists, n_neighbors)] if denoise else [lists], rows, rows)
 
@@ -76,14 +76,15 @@ def auto(
     k = n_neighbors or _fused_size(ranked, own, n)
     if is_weighed and per_sample:
         own = _like_shares(own * coherences(ranked, own, k, seed), shares, is_held)
-    evidence = summed_evidence(ranked, own, k, (n, n))
+    evidence = summed_evidence(ranked, own, k, (n, n), walks.n_fused(n))
     wide = _direct_evidence(ranked, own, n, walks.n_remembered(n))
     del ranked
-    graph = walks.WalkGraph(evidence, wide, k, order)
+    graph = walks.WalkGraph.of(evidence, wide, k, order)
+    del evidence
     by_sample = own[places] if is_weighed and per_sample else None
     affinity, neighbors = None, None
     if engine == "exact":
-        affinity = walks.long_overlaps(walks.transitions(evidence, k), order)
+        affinity = walks.long_overlaps(graph.steps(), order)
     else:
         count = max(top, MIN_LISTED)
         best = _nearest(graph, max(count, LIST_LENGTH * all_pairs))
@@ -98,13 +99,13 @@ def _direct_evidence(
 ) -> sparse.csr_array:
     """Of so many of the views' own nearest, which are not denoised."""
     direct = [view._replace(lists=[view.lists[0][:, :length]]) for view in views]
-    return summed_evidence(direct, weights, walks.WIDE_K, (n, n))
+    return summed_evidence(direct, weights, walks.WIDE_K, (n, n), walks.n_fused(n))
 
 
 def _fused_size(views: Sequence[Rankings], weights: np.ndarray, n: int) -> int:
     """K, from a first fusion. Classes that overlap in each view may stand apart in that."""
     first = _direct_evidence(views, weights, n, LIST_LENGTH)
-    return neighborhood_size(largest_entries(first, LIST_LENGTH)[0])
+    return neighborhood_size(largest_entries(first, walks.n_fused(n))[0])
 
 
 def _like_shares(weights: np.ndarray, shares: np.ndarray, is_held: np.ndarray) -> np.ndarray:
@@ -129,7 +130,7 @@ def _denoised(lists: np.ndarray, n_neighbors: int | None) -> np.ndarray:
 
 def _nearest(graph: walks.WalkGraph, count: int) -> NeighborGraph:
     """By the overlap of short walks, with the samples in the order of the views."""
-    visits = walks.short_walks(walks.transitions(graph.evidence, graph.n_neighbors))
+    visits = walks.short_walks(graph.steps())
     lists, overlaps = walks.largest_overlaps(visits, min(count, len(graph.order) - 1))
     del visits
     places = np.argsort(graph.order)

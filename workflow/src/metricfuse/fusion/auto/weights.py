@@ -9,7 +9,7 @@ from metricfuse.data.lists import LIST_LENGTH, renumbered
 from metricfuse.graph.agreement import Agreement, agreement
 from metricfuse.graph.evidence import Rankings, evidence_matrix, rank_evidence
 from metricfuse.graph.products import product
-from metricfuse.graph.walks import transitions
+from metricfuse.graph.walks import n_remembered, transitions
 
 # Only views whose correlation is close to 1 count as copies: 0.9 gives 0.66, and 0.5 gives 0.06.
 _COPY_POWER = 4
@@ -80,7 +80,7 @@ def _persistence(lists: np.ndarray, seed: int) -> float:
 
     Clusters and gradients hold a signal. Noise, which links everything to everything, does not.
     """
-    steps = probing_steps(evidence_matrix(lists, _PROBE_SIZE))
+    steps = probing_steps(evidence_matrix(lists[:, : n_remembered(len(lists))], _PROBE_SIZE))
     signals = smoothed_signals(steps, _SETTLING_STEPS, seed)
     later = product(steps, product(steps, signals))
     before, after = (x.var(axis=0, dtype=float).sum() for x in (signals, later))

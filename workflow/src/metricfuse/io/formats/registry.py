@@ -21,8 +21,8 @@ FORMATS = {
     (".rds", ".rda", ".rdata"): "metricfuse.io.formats.r_data",
     (".qza",): "metricfuse.io.formats.qiime",
     (FOLDER, OTHER): "metricfuse.io.formats.sample_folders",
-    (".phy", ".phylip", OTHER): "metricfuse.io.formats.phylip",
-    (OTHER,): "metricfuse.io.formats.text",
+    (".phy", ".phylip", ".csv", ".tsv", OTHER): "metricfuse.io.formats.phylip",
+    (".csv", ".tsv", OTHER): "metricfuse.io.formats.text",
 }
 # The modules that unpack text.
 PACKED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core import limits
-from metricfuse._core.arrays import dense, stored_values
+from metricfuse._core.arrays import dense, extremes
 from metricfuse._core.errors import InputError
 from metricfuse.data.ids import examples, numbered
 from metricfuse.io.formats.table import Table
@@ -46,9 +46,8 @@ def with_gaps(table: Table, missing: Sequence[str], is_query: bool = False) -> T
         found = tuple(_far_codes(table))
         why = f" They lie far outside their columns; --missing {NONE} keeps them as values."
         table, codes = _blanked(table, found, why), codes + found
-    largest = np.fmax.reduce(stored_values(table.matrix), None, initial=0)
     # An infinity where none was fitted is more likely a fault, which the preparation names.
-    if largest == np.inf and NONE not in codes and not is_query:
+    if NONE not in codes and not is_query and extremes(table.matrix)[1] == np.inf:
         table, codes = _blanked(table, ["inf"], ""), (*codes, "inf")
     return replace(table, missing=codes)
 
@@ -89,14 +88,14 @@ def _far_codes(table: Table) -> Iterator[str]:
         return
     places = np.delete(np.arange(matrix.shape[1]), list(table.levels))
     step = max(len(places) // _MAX_COLUMNS, matrix.size // _MAX_CELLS * (len(places) > 50)) + 1
-    seen = matrix[:, places[::step]]
+    seen = matrix.take(places[::step], axis=1)
     extremes = Counter(np.r_[np.fmin.reduce(seen), np.fmax.reduce(seen)].tolist())
     if not any(
         count > 1 + bool(x) or _is_usual(x) for x, count in extremes.items() if np.isfinite(x)
     ):
         return
     ends = defaultdict(list)
-    for column in seen.T:
+    for column in np.ascontiguousarray(seen.T):
         for end in _ends(column[np.isfinite(column)]):
             ends[end.value].append(end)
     # Where far values are common, as among counts, one of them may be 99 by chance.
@@ -139,7 +138,7 @@ def _ends(column: np.ndarray) -> Iterator[_End]:
             if (count > 1 and not all(map(_is_usual, outer))) or cells[:-count].sum() < _MIN_VALUES:
                 continue
             distance = (step := own[-count] - rest[-1]) / (rest[-1] - rest[0])
-            is_far = _is_far(outer[0], np.sort(sign * rest), distance)
+            is_far = _is_far(outer[0], (sign * rest)[::sign], distance)
             is_far |= step > 5 and cells[-count] > 2 and distance > 0.15  # It recurs.
             if is_far or count == 1:
                 for value, n in zip(outer.tolist(), cells[-count:].tolist(), strict=True):
@@ -148,7 +147,7 @@ def _ends(column: np.ndarray) -> Iterator[_End]:
 
 
 def _is_far(value: float, rest: np.ndarray, distance: float) -> bool:
-    is_whole = bool((rest % 1 == 0).all())
+    is_whole = bool((rest == rest.round()).all())
     if value < 0 <= rest[0] and _is_usual(value):
         # Among changes of 0, 1 and 2, -1 is one more.
         return value < -6 or (rest[0] > 0 if is_whole else len(rest) > _MAX_LEVELS)
@@ -191,10 +190,12 @@ def _lies_apart(matrix: np.ndarray, value: float, codes: list[float]) -> np.ndar
 
 def _are_zeros_gaps(table: Table, seen: np.ndarray, ends: list[_End]) -> bool:
     """Zeros of counts and amounts are values: wherever they are common, small values are too."""
-    others = seen[np.isfinite(seen) & (seen != 0)]
-    holds = (seen == 0).any(axis=0)
+    is_zero = seen == 0
+    if 2 * np.count_nonzero(is_zero) > seen.size:
+        return False
+    others, holds = seen[np.isfinite(seen) & ~is_zero], is_zero.any(axis=0)
     needed = max(_NEARLY_ALL * holds.sum(), 2)
-    if (others % 1 == 0).all() or 2 * len(others) < seen.size or others.min() < 0:
+    if (others == others.round()).all() or 2 * len(others) < seen.size or others.min() < 0:
         return False
     is_logged = np.quantile(others, 0.01) > 1 and others.max() < _LARGEST_LOG
     if is_logged and seen.shape[1] >= 10:

@@ -68,13 +68,14 @@ def holds_positions(table: Table) -> bool:
     """Whether rows list the positions of rows: each its own first, or those that list it too."""
     matrix = table.matrix
     n, width = matrix.shape
-    if sparse.issparse(matrix) or not 3 <= width <= n or (matrix[0] != matrix[0].round()).any():
+    if sparse.issparse(matrix) or not 3 <= width <= n:
         return False
-    ordered = np.sort(matrix, axis=1)
-    repeats = (np.diff(ordered, axis=1) == 0) & (ordered[:, 1:] >= 0)
+    for rows in (matrix[:1], matrix):  # The first row settles it for most tables.
+        ordered = np.sort(rows, axis=1)
+        repeats = (np.diff(ordered, axis=1) == 0) & (ordered[:, 1:] >= 0)
+        if repeats.any() or not ((rows == rows.round()) & (rows >= -1) & (rows <= n)).all():
+            return False
     base = int(matrix.max() == n)
-    if repeats.any() or not ((matrix == matrix.round()) & (matrix >= -1) & (matrix <= n)).all():
-        return False
     # An exact duplicate can come before the sample itself.
     if np.mean(matrix[:, 0] == np.arange(n) + base) >= 0.9:
         return True
