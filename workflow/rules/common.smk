@@ -1,5 +1,6 @@
 import re
 import time
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -46,8 +47,7 @@ DATASET_LOG = "results/logs/datasets/{dataset}"
 RUN = "results/{experiment}/runs/{method}/{views}/{variant}"
 RUN_LOG = "results/logs/{experiment}/{method}/{views}/{variant}"
 FUSIONS = plan.methods(lambda run: run.is_fusion)
-CLUSTERERS = plan.methods(lambda run: run.gives_clusters)
-PROJECTIONS = plan.methods(lambda run: not run.is_fusion) - CLUSTERERS
+PROJECTIONS = plan.methods(lambda run: not (run.is_fusion or run.gives_clusters))
 # The experiments that cluster and list neighbours as `metricfuse fuse` does.
 AS_FUSE = {name for name, entry in plan.experiments.items() if entry.clustering == "fuse"}
 DESCRIBE = [descriptor.function for descriptor in DESCRIPTORS.values()] + list(MATCHERS.values())
@@ -110,6 +110,18 @@ def fusion_memory(wildcards, attempt):
     run = plan.run(wildcards)
     n_views = len(run.views) * (1 + run.shuffled)
     return attempt * run.dataset.mem_mb(run.definition.peak_matrices(n_views) / 2 + 1.5 * n_views)
+
+
+def projection_memory(wildcards, input, attempt):
+    return matrix_memory(2)(wildcards, attempt) + round(16 * input.size_mb)
+
+
+def projection_minutes(n_runs, wildcards, attempt):
+    return attempt * (120 + 30 * n_runs)
+
+
+def projection_code(job, wildcards):
+    return code("project", *sorted({run.function for run in job.runs}))
 
 
 def threads_above(n_samples):

@@ -78,29 +78,31 @@ rule embed_graph:
         "../scripts/embed_graph.py"
 
 
-rule project:
-    input:
-        lambda w: plan.dataset(w).features_file(w.views),
-        samples=samples_file,
-    output:
-        f"{RUN}/embedding.npz",
-    log:
-        f"{RUN_LOG}/project.log",
-    wildcard_constraints:
-        method=one_of(PROJECTIONS),
-    conda:
-        "../../envs/metricfuse.yaml"
-    threads: threads_above(10_000)
-    resources:
-        mem_mb=lambda w, input, attempt: matrix_memory(2)(w, attempt) + round(12 * input.size_mb),
-    params:
-        function=lambda w: plan.run(w).function,
-        settings=lambda w: plan.run(w).settings,
-        held_back=lambda w: plan.run(w).held_back,
-        seed=lambda w: plan.run(w).seed,
-        code=lambda w: code("project", plan.run(w).function),
-    script:
-        "../scripts/project.py"
+for job in plan.projection_jobs:
+
+    rule:
+        name:
+            f"project_{job.experiment}_{job.name}"
+        input:
+            features=job.features_file,
+            samples=samples_file,
+        output:
+            job.outputs,
+        log:
+            f"results/logs/{{experiment}}/project/{job.name}.log",
+        wildcard_constraints:
+            experiment=one_of([job.experiment]),
+        conda:
+            "../../envs/metricfuse.yaml"
+        threads: threads_above(10_000)
+        resources:
+            mem_mb=projection_memory,
+            runtime=partial(projection_minutes, len(job.runs)),
+        params:
+            tasks=job.tasks,
+            code=partial(projection_code, job),
+        script:
+            "../scripts/project.py"
 
 
 rule search_projected:
@@ -149,7 +151,7 @@ rule kmeans:
     log:
         f"{RUN_LOG}/kmeans.log",
     wildcard_constraints:
-        method=one_of((FUSIONS | PROJECTIONS) - {"auto"}),
+        method=one_of(FUSIONS - {"auto"}),
     conda:
         "../../envs/metricfuse.yaml"
     threads: 1
@@ -161,31 +163,6 @@ rule kmeans:
         code=code("kmeans"),
     script:
         "../scripts/kmeans.py"
-
-
-rule cluster_features:
-    input:
-        lambda w: plan.dataset(w).features_file(w.views),
-        samples=samples_file,
-    output:
-        rounds=f"{RUN}/clusters.npz",
-        table=f"{RUN}/clusters.tsv",
-    log:
-        f"{RUN_LOG}/cluster_features.log",
-    wildcard_constraints:
-        method=one_of(CLUSTERERS),
-    conda:
-        "../../envs/metricfuse.yaml"
-    threads: threads_above(10_000)
-    resources:
-        mem_mb=lambda w, input, attempt: matrix_memory(2)(w, attempt) + round(12 * input.size_mb),
-    params:
-        function=lambda w: plan.run(w).function,
-        settings=lambda w: plan.run(w).settings,
-        seed=lambda w: plan.run(w).seed,
-        code=lambda w: code("cluster_features", plan.run(w).function),
-    script:
-        "../scripts/cluster_features.py"
 
 
 ruleorder: cluster_fusion > kmeans

@@ -14,6 +14,7 @@ from metricfuse.experiments.datasets import (
     require_known,
 )
 from metricfuse.experiments.experiment import Experiment, Group, planned_experiment, planned_group
+from metricfuse.experiments.projection_jobs import projection_jobs
 from metricfuse.experiments.runs import Run
 
 
@@ -38,6 +39,7 @@ class Plan:
                 )
                 self._runs |= experiment.runs_by_folder()
             self.experiments[name] = experiment
+        self.projection_jobs = projection_jobs(self._runs.values())
         self.groups: dict[str, Group] = {}
         for name, entry in config["groups"].items():
             with naming(f"config.groups.{name}"):

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from metricfuse._core.errors import InputError
+from metricfuse._core.sharing import shared
 from metricfuse.data.join import join_views
 from metricfuse.data.view import FeatureView
 from metricfuse.distances.pairwise import checked_features
@@ -62,6 +63,7 @@ def knn_fused(
     return embed(model.fit(features, affinity=affinity), features, new)
 
 
+@shared()
 def _fused(
     features: Any, n_clusters: int, metrics: Sequence[str], n_neighbors: int | None
 ) -> tuple[Any, int]:

@@ -7,10 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.parallel import blocks
+from metricfuse._core.sharing import shared
 from metricfuse.neighbors.top_k import top_k
 from metricfuse.projection.kernels import squares_in_place
 
 _TILE = 512
+# Finding so many costs little more than finding a few, and serves a whole sweep.
+_SEARCHED = 24
 # Rounding must not decide between squared distances this close, on points of unit size.
 _TIED = 1e-12
 
@@ -32,6 +35,13 @@ class Neighbors:
 
 def nearest_neighbors(points: np.ndarray, n_neighbors: int) -> Neighbors:
     """Ties go to the earlier point."""
+    found = _nearest(points, max(n_neighbors, min(_SEARCHED, len(points) - 1)))
+    indices, squares = (x[:, :n_neighbors].copy() for x in (found.indices, found.squared_distances))
+    return Neighbors(indices, squares, found.mean_distance)
+
+
+@shared()
+def _nearest(points: np.ndarray, n_neighbors: int) -> Neighbors:
     n = len(points)
     squared_lengths = np.einsum("ij,ij->i", points, points)
     nearest = np.full((n, n_neighbors), np.inf)

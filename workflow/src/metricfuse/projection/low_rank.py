@@ -4,6 +4,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.sharing import shared
 from metricfuse.projection.kernels import add_kept_entries
 from metricfuse.projection.scatter import Scatter, weighted_gram
 
@@ -15,6 +16,7 @@ _SAMPLES_FOR_OVERALL_CUTOFF = 1024
 _ROUNDING = 1e-9
 
 
+@shared(2)  # The first round is the same for any neighbour graph.
 def cosine_affinity(points: np.ndarray, embedding: np.ndarray, per_row: int) -> Scatter:
     """Δ from the cosines between rows of P, an orthonormal basis of `embedding`.
 

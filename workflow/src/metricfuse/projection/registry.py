@@ -11,6 +11,7 @@ class Projection:
     title: str
     settings: dict[str, Schema]
     gives_clusters: bool = False  # in place of points, so it cannot place new samples
+    family: str = ""  # of the methods that share a costly step, and so a job
 
 
 def _number_or_auto(**bounds: float) -> Schema:
@@ -37,14 +38,18 @@ PROJECTIONS = {
     "adaam": Projection(f"{_OWN}.methods:adaam", "AdaAM", _ADAAM | _READING),
     "knn": Projection(f"{_OWN}.methods:knn", "k-NN", _LPP),
     "adaam_fused": Projection(
-        f"{_OWN}.fused_methods:adaam_fused", "AdaAM on CrDP", _ADAAM | _METRICS
+        f"{_OWN}.fused_methods:adaam_fused", "AdaAM on CrDP", _ADAAM | _METRICS, family="fused"
     ),
-    "knn_fused": Projection(f"{_OWN}.fused_methods:knn_fused", "LPP on CrDP", _LPP | _METRICS),
+    "knn_fused": Projection(
+        f"{_OWN}.fused_methods:knn_fused", "LPP on CrDP", _LPP | _METRICS, family="fused"
+    ),
     "consknn": Projection(f"{_RIVAL}.consensus:consknn", "Cons-kNN", _K | {"min_votes": COUNT}),
     "dn": Projection(f"{_RIVAL}.dominant:dn", "DN", _K),
-    "clustrf_bi": Projection(f"{_RIVAL}.forest:clustrf_bi", "ClustRF-Bi", _FOREST),
+    "clustrf_bi": Projection(
+        f"{_RIVAL}.forest:clustrf_bi", "ClustRF-Bi", _FOREST, family="clustrf"
+    ),
     "clustrf_strct": Projection(
-        f"{_RIVAL}.forest:clustrf_strct", "ClustRF-Strct", _FOREST | _NODES
+        f"{_RIVAL}.forest:clustrf_strct", "ClustRF-Strct", _FOREST | _NODES, family="clustrf"
     ),
     "pcan_kmeans": Projection(f"{_RIVAL}.adaptive:pcan_kmeans", "PCAN-kMeans", _K),
     "kmeans": Projection(f"{_RIVAL}.raw:kmeans", "k-means", {}),

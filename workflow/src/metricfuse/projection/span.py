@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from metricfuse._core.sharing import shared
+
 # The Gram matrix resolves variances down to about 1e-16 of the largest; keep well clear of that.
 _SMALLEST_RELATIVE_VARIANCE = 1e-12
 _TIED_WEIGHTS = 1e-6
@@ -40,6 +42,7 @@ class Span:
         return np.pad(weights, ((0, count - len(weights)), (0, 0)))
 
 
+@shared()
 def principal_span(samples: np.ndarray) -> Span:
     """Sort, centre and scale float64 samples, and rotate them onto their principal axes."""
     # Constant features become exact zeros here, which subtracting a rounded mean would not give.

@@ -35,13 +35,13 @@ def adaptive_graph(
         return directed_graph(candidates, nearest_on_simplex(-costs / (2 * penalty)))
 
     graph, pull = best_graph(distances), penalty
-    is_overcut = False
+    is_overcut, total = False, points.T @ points if project else None
     for _ in range(_MAX_ROUNDS):
         # With too many components the embedding is ambiguous, so the last one stays.
         if not is_overcut:
             apart = _squared_distances(smoothest_vectors(graph, n_clusters), candidates)
             if project:
-                projected = points @ projection_directions(points, graph, n_clusters)
+                projected = points @ projection_directions(points, graph, n_clusters, total)
                 distances = _squared_distances(projected, candidates)
         graph = best_graph(distances + pull * apart)
         count = connected_components(graph, directed=False, return_labels=False)
@@ -60,9 +60,11 @@ def nearest_on_simplex(rows: np.ndarray) -> np.ndarray:
     return np.maximum(rows - level, 0)
 
 
-def projection_directions(points: np.ndarray, graph: sparse.csr_array, count: int) -> np.ndarray:
-    """The unit directions in which the graph is smoothest, relative to the total scatter."""
-    total = points.T @ points
+def projection_directions(
+    points: np.ndarray, graph: sparse.csr_array, count: int, total: np.ndarray | None = None
+) -> np.ndarray:
+    """The unit directions in which the graph is smoothest, relative to the `total` scatter."""
+    total = points.T @ points if total is None else total
     roughness = points.T @ (laplacian(graph + graph.T) @ points) / 2
     return lpp_directions(Scatter(total - roughness, total, len(points)), count, DEFAULT_RIDGE)
 
