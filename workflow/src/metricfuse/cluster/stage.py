@@ -109,11 +109,10 @@ class Consensus:
         count = min(cuts.best(asked), most) if asked else recommended
         found = {k: self._level(k) for k in cuts.levels({count, recommended})}
 
-        # A few strays must not take a cluster that was asked for from two large groups.
-        if 1 < count < recommended:
-            joined = self._smallest_joined(found[recommended].groups, count)
-            if joined.stability > found[count].stability:
-                found = {k: x for k, x in (found | {count: joined}).items() if x.nests(joined)}
+        if 1 < count < most and count != recommended:
+            above = count + 1 + int(cuts.stability[count + 1 : 2 * count].argmax())
+            source = recommended if count < recommended else min(above, most)
+            found = self._without_strays(found, count, source, recommended)
 
         # Borders are settled on the finest level, so that the levels stay nested.
         finest = found[max(found)]
@@ -138,6 +137,21 @@ class Consensus:
 
     def _level(self, count: int) -> "_Level":
         return _Level(self._tree.cut(count), self._agreement[count - 1])
+
+    def _without_strays(
+        self, levels: dict[int, "_Level"], count: int, source: int, recommended: int
+    ) -> dict[int, "_Level"]:
+        """A few strays must not take a cluster that was asked for from two large groups."""
+        joined = self._smallest_joined(self._tree.cut(source), count)
+        found = {count: joined}
+        for k, level in levels.items():
+            table = contingency(joined.groups, level.groups, self._ensemble.coarse.sizes)
+            if k > count and np.count_nonzero(table) == k:
+                found[k] = level
+            elif k < count and len(set(parents := table.argmax(axis=1))) == k:
+                found[k] = level._replace(groups=parents[joined.groups])
+        is_better = joined.stability > levels[count].stability and recommended in found
+        return dict(sorted(found.items())) if is_better else levels
 
     def _smallest_joined(self, groups: np.ndarray, count: int) -> "_Level":
         """The smallest group joins its nearest, until so many are left."""
@@ -164,10 +178,6 @@ class _Level(NamedTuple):
     @property
     def stability(self) -> float:
         return float(best_mean(self.agreement)) if self.groups.any() else 1.0
-
-    def nests(self, other: "_Level") -> bool:
-        table = contingency(self.groups, other.groups)
-        return np.count_nonzero(table) == max(table.shape)
 
 
 def _network(links: Links, views: ViewSet, weights: np.ndarray) -> tuple[Network, np.ndarray]:

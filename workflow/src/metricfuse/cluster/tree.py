@@ -15,8 +15,8 @@ from metricfuse.cluster.comparison import adjusted_pairs
 from metricfuse.cluster.ensemble import Ensemble
 from metricfuse.neighbors.sparse_rows import row_blocks
 
-# Groups below this, or the root of the samples over the divisor, are joined first: no stray sample
-# must take a cluster.
+# No stray must take a cluster. So groups are joined first while they are below this, the root of
+# the samples over the divisor, or half of their part at the highest resolution.
 MIN_CLUSTER, _STRAY_DIVISOR = 3, 6
 
 
@@ -35,7 +35,8 @@ class Tree:
         labels = np.ascontiguousarray(ensemble.partitions.reshape(-1, n).T, np.uint16)
         apart = np.empty((n, n), np.float32)
         thread_map(lambda rows: _parted_shares(labels[rows], labels, apart[rows]), row_blocks(n))
-        least = max(float(MIN_CLUSTER), sizes.sum() ** 0.5 / _STRAY_DIVISOR)
+        finest = np.mean([np.bincount(run, sizes)[run] for run in ensemble.partitions[-1]], axis=0)
+        least = np.maximum(finest / 2, max(MIN_CLUSTER, sizes.sum() ** 0.5 / _STRAY_DIVISOR))
         merges = _average_linkage(apart.copy(), sizes.copy(), least).tolist()
         lengths, joined = [1] * n, []
         for kept, other in merges:
@@ -89,15 +90,18 @@ def _parted_shares(some: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> 
 
 
 @kernel
-def _average_linkage(apart: np.ndarray, sizes: np.ndarray, min_size: float) -> np.ndarray:
+def _average_linkage(apart: np.ndarray, sizes: np.ndarray, min_sizes: np.ndarray) -> np.ndarray:
     """For each merge, the leaf that goes on to stand for both groups, and the other."""
     n = len(sizes)
     merges, nearest = np.zeros((n - 1, 2), np.intp), np.zeros(n, np.intp)
     for leaf in range(n):
         apart[leaf, leaf], nearest[leaf] = np.inf, leaf
     for merge in range(n - 1):
-        kept, least = _place_of_least(sizes), np.inf
-        if sizes[kept] < min_size:
+        kept, least = 0, np.inf
+        for leaf in range(n):
+            if sizes[leaf] < min(min_sizes[leaf], least):
+                kept, least = leaf, sizes[leaf]
+        if least < np.inf:
             nearest[kept] = _place_of_least(apart[kept])
         else:
             for leaf in range(n):
@@ -114,6 +118,7 @@ def _average_linkage(apart: np.ndarray, sizes: np.ndarray, min_size: float) -> n
             apart[leaf, other] = np.inf
             if nearest[leaf] == kept or nearest[leaf] == other:
                 nearest[leaf] = leaf
+        min_sizes[kept] += share * (min_sizes[other] - min_sizes[kept])
         sizes[kept], sizes[other] = sizes[kept] + sizes[other], np.inf
         merges[merge, 0], merges[merge, 1] = kept, other
     return merges
