@@ -2,6 +2,7 @@
 
 import mmap
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,9 +14,12 @@ from scipy import sparse
 
 from metricfuse._core.arrays import Matrix
 
+# An array of so many bytes is worth putting aside between the steps that use it.
+LARGE = 10**8
 _MIN_BYTES = 10**7
 _rule: ContextVar[tuple[Path | None, int] | None] = ContextVar("rule", default=None)
 _maps: WeakSet[mmap.mmap] = WeakSet()
+_lock = threading.Lock()
 
 
 @contextmanager
@@ -48,8 +52,9 @@ def spilled(matrix: Matrix) -> Matrix:
 
 def release() -> None:
     """Give back the memory of what has been read from those files."""
-    for mapped in _maps if hasattr(mmap, "MADV_DONTNEED") else ():
-        mapped.madvise(mmap.MADV_DONTNEED)
+    with _lock:
+        for mapped in _maps if hasattr(mmap, "MADV_DONTNEED") else ():
+            mapped.madvise(mmap.MADV_DONTNEED)
 
 
 def _on_disk(array: np.ndarray, folder: Path | None, min_bytes: int) -> np.ndarray:
@@ -61,5 +66,6 @@ def _on_disk(array: np.ndarray, folder: Path | None, min_bytes: int) -> np.ndarr
         np.ascontiguousarray(array.T if is_transposed else array).tofile(file)
         file.flush()
         mapped = mmap.mmap(file.fileno(), 0)
-    _maps.add(mapped)
+    with _lock:
+        _maps.add(mapped)
     return np.ndarray(array.shape, array.dtype, mapped, order="F" if is_transposed else "C")

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.compiler import kernel
+from metricfuse.neighbors.sparse_rows import row_blocks, row_range
 
 
 class Network(NamedTuple):
@@ -23,8 +24,9 @@ class Network(NamedTuple):
     @classmethod
     def of(cls, links: sparse.csr_array) -> "Network":
         parts = links.indptr.astype(np.int64), links.indices.astype(np.int32, copy=False)
-        weights, degrees = links.data.astype(np.float32, copy=False), links.sum(axis=1, dtype=float)
-        return cls(*parts, weights, degrees, np.ones(len(degrees)))
+        n, weights = links.shape[0], links.data.astype(np.float32, copy=False)
+        degrees = [row_range(links, rows).sum(axis=1, dtype=float) for rows in row_blocks(n)]
+        return cls(*parts, weights, np.concatenate(degrees), np.ones(n))
 
     @property
     def links(self) -> sparse.csr_array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metricfuse._core.messages import Tell, quiet, warn
+from metricfuse._core.spill import release
 from metricfuse.cluster.fit import Fit
 from metricfuse.cluster.stage import Clustering
 from metricfuse.diagnostics import cautions
@@ -73,6 +74,7 @@ def diagnose(fit: Fit, progress: Tell = quiet) -> tuple[Diagnostics, Landmarks]:
         cluster_size = views.n_samples / (fit.clusters.max() + 1)
         points = map_of(fusion.neighbors.positions, fit.plan.seed, cluster_size)
     lists = np.array([views.lists(view, min(MIN_LISTED, views.n_samples - 1)) for view in views])
+    release()
     recalls = [recall for view in views if (recall := search(view).recall) is not None]
     found = Diagnostics(
         lists, fusion.sample_weights, unrelated, recalls, checks, markers, heat_maps

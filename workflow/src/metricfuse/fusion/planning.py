@@ -18,6 +18,7 @@ from metricfuse._core.parameters import require_integer
 from metricfuse.data.lists import LIST_LENGTH
 from metricfuse.data.view import ViewSet
 from metricfuse.fusion.registry import DEFAULT_NEIGHBORS, ENGINES, Method
+from metricfuse.graph.walks import n_fused
 from metricfuse.neighbors.search import search_cost
 
 # The fused lists are at least this long.
@@ -35,6 +36,7 @@ class FusionPlan:
     engine: str = "exact"
     reason: str = ""  # why that engine, if the method has a choice
     all_pairs: bool = True  # whether the caller wants the affinity, or only each sample's best
+    n_ranks: int = LIST_LENGTH  # of each view, that the method reads
 
     @property
     def n_neighbors(self) -> int:
@@ -44,7 +46,7 @@ class FusionPlan:
     @property
     def search_settings(self) -> dict[str, Any]:
         """Lists are longer than K, as a heat kernel does not rank samples as distances do."""
-        count = max(LIST_LENGTH, 2 * self.n_neighbors, self.top)
+        count = max(self.n_ranks, 2 * self.n_neighbors, self.top)
         return {"count": count, "seed": self.seed, "exact": self.engine == "exact"}
 
     def call(self, function: str | Callable[..., Any], views: ViewSet) -> Any:
@@ -98,7 +100,8 @@ def plan_fusion(
     if "n_neighbors" in settings:
         settings["n_neighbors"] = _usable(settings["n_neighbors"], views.n_samples)
 
-    plan = FusionPlan(method, settings, seed, top, all_pairs=all_pairs)
+    n_ranks = n_fused(views.n_samples) if method.reads == "lists" else LIST_LENGTH
+    plan = FusionPlan(method, settings, seed, top, all_pairs=all_pairs, n_ranks=n_ranks)
     if method.max_exact:
         engine, reason = _engine(engine, plan, views, check_memory)
         plan = replace(plan, engine=engine, reason=reason)

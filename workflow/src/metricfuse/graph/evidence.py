@@ -19,8 +19,7 @@ _COVERAGE_POWER, _MIN_SAY, _COMPARED = 4, 0.01, 10
 
 class Rankings(NamedTuple):
     lists: Sequence[np.ndarray]  # one view's sets of lists, of equal weight
-    rows: np.ndarray  # whose lists they are
-    columns: np.ndarray  # what the positions in the lists stand for
+    rows: np.ndarray  # whose lists they are, and what the positions in them stand for
 
 
 def decay_length(n_neighbors: int) -> float:
@@ -51,54 +50,48 @@ def evidence_matrix(lists: np.ndarray, n_neighbors: int) -> sparse.csr_array:
 
 
 def summed_evidence(
-    views: Sequence[Rankings],
-    weights: np.ndarray,
-    n_neighbors: int,
-    shape: tuple[int, int],
-    length: int = LIST_LENGTH,
+    views: Sequence[Rankings], weights: np.ndarray, n_neighbors: int, length: int = LIST_LENGTH
 ) -> sparse.csr_array:
-    """The weighted sum of the views' evidence, for the best-supported pairs of each row.
+    return as_sparse(*summed_lists(views, weights, n_neighbors, length), copy=False)
 
-    `weights` has one for each view, or a row of them for each row. Each sum is divided by the root
-    of the weight of the views that hold both samples, so that a sample is neither passed over nor
-    preferred for the views it lacks.
+
+def summed_lists(
+    views: Sequence[Rankings], weights: np.ndarray, n_neighbors: int, length: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each sample, the best-supported others, and the weighted sum of the views' evidence.
+
+    `weights` has one for each view, or a row of them for each sample. Each sum is divided by the
+    root of the weight of the views that hold both samples, so that a sample is neither passed over
+    nor preferred for the views it lacks.
     """
-    has_row, has_column = (np.zeros((length, len(views)), np.float32) for length in shape)
+    n = 1 + max(int(view.rows.max()) for view in views)
+    is_held, places = np.zeros((n, len(views)), np.float32), np.full((len(views), n), -1, np.int32)
     for number, view in enumerate(views):
-        has_row[view.rows, number] = has_column[view.columns, number] = 1
-    weighted = np.atleast_2d(weights).any(axis=0)
-    if not (has_row[:, weighted].any(axis=1).all() and has_column[:, weighted].any(axis=1).all()):
+        is_held[view.rows, number], places[number, view.rows] = 1, np.arange(len(view.rows))
+    if not is_held[:, np.atleast_2d(weights).any(axis=0)].any(axis=1).all():
         weights = np.maximum(weights, _LAST_RESORT)
-    weights = np.broadcast_to(weights, has_row.shape)
-    is_complete = has_row.all() and has_column.all()
-    places = np.full((len(views), shape[0]), -1)
-    for view, for_view in zip(views, places, strict=True):
-        for_view[view.rows] = np.arange(len(view.rows))
+    weights, is_complete = np.broadcast_to(weights, is_held.shape), is_held.all()
 
-    count = min(sum(x.shape[1] for view in views for x in view.lists), length, shape[1])
-    best = np.empty((shape[0], count), np.int32)
-    sums = np.empty(best.shape, np.float32)
+    count = min(sum(x.shape[1] for view in views for x in view.lists), length, n)
+    best, sums = np.empty((n, count), np.int32), np.empty((n, count), np.float32)
 
     def fill(rows: slice) -> None:
         all_columns, all_values = [], []
         for view, weight, for_view in zip(views, weights[rows].T, places[:, rows], strict=True):
             for lists in view.lists:
                 block = lists[for_view]
-                worth = rank_evidence(lists.shape[1], n_neighbors, len(view.columns)).astype(
-                    np.float32
-                )
+                worth = rank_evidence(lists.shape[1], n_neighbors, len(lists)).astype(np.float32)
                 is_listed = (block >= 0) & (for_view[:, None] >= 0)
                 all_values.append(weight[:, None].astype(np.float32) * worth * is_listed)
-                is_whole = len(view.columns) == shape[1]
-                all_columns.append(np.maximum(block, 0) if is_whole else view.columns[block])
+                all_columns.append(np.maximum(block, 0) if len(lists) == n else view.rows[block])
         columns, values = np.hstack(all_columns, dtype=np.int32), np.hstack(all_values)
         if not is_complete:
-            shared = (has_row[rows] * weights[rows]).astype(np.float32)
+            shared = (is_held[rows] * weights[rows]).astype(np.float32)
             held = sum(
-                own[:, None] * has[columns] for own, has in zip(shared.T, has_column.T, strict=True)
+                own[:, None] * has[columns] for own, has in zip(shared.T, is_held.T, strict=True)
             )
             np.divide(values, np.sqrt(held), out=values, where=values > 0)
-        best[rows], sums[rows] = largest_entries(fixed_width(columns, values, shape[1]), count)
+        best[rows], sums[rows] = largest_entries(fixed_width(columns, values, n), count)
 
-    thread_map(fill, row_blocks(shape[0]))
-    return as_sparse(best, sums, shape[1], copy=False)
+    thread_map(fill, row_blocks(n))
+    return best, sums

@@ -5,6 +5,7 @@ into cliques, so the views' whole lists count as much.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from metricfuse._core.parallel import thread_map
+from metricfuse._core.spill import release, spilled
 from metricfuse.data.lists import LIST_LENGTH, as_sparse
 from metricfuse.graph.walks import WalkGraph
 from metricfuse.neighbors.sparse_rows import largest_entries, largest_sums, row_blocks, row_range
@@ -36,20 +38,19 @@ class Links:
     @classmethod
     def of(cls, graph: WalkGraph) -> Self:
         n = len(graph.order)
-        steps = graph.steps(_ONE_SIDED)
         shape = n, min(_MAX_LINKS, n)
         found = cls(np.empty(shape, np.int32), np.empty(shape, np.float16), graph.order)
 
-        def fill(rows: slice) -> None:
+        def fill(steps: sparse.csr_array, rows: slice) -> None:
             own = row_range(graph.wide, rows)
             own.data = own.data / np.repeat(own.sum(axis=1), np.diff(own.indptr))
             both = [row_range(steps, rows), own]
             found.positions[rows], found.weights[rows] = largest_sums(both, _SHARES, shape[1])
 
-        thread_map(fill, row_blocks(n))
+        thread_map(partial(fill, graph.steps(_ONE_SIDED)), row_blocks(n))
         if (groups := _rare_classes(graph.wide)).any():
             found.positions[groups[found.positions] != groups[:, None]] = -1
-        return found
+        return cls(spilled(found.positions), spilled(found.weights), graph.order)
 
     def fit(self, n_samples: int) -> bool:
         """Whether stored arrays are links between so many samples."""
@@ -72,7 +73,8 @@ class Links:
         return type(self)(places[self.positions[rows]], self.weights[rows], order)
 
     def symmetric(self) -> sparse.csr_array:
-        forth = as_sparse(self.positions, self.weights, copy=False)
+        forth = as_sparse(self.positions, self.weights)
+        release()
         return (forth + forth.T).tocsr()
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
+from metricfuse._core.spill import spilled
 from metricfuse.data.lists import LIST_LENGTH, as_sparse, reordered
 from metricfuse.graph.evidence import decay_length, evidence_matrix
 from metricfuse.graph.locality import MIN_REORDERED, local_order
@@ -185,7 +186,7 @@ class WalkGraph:
     def of(
         cls, evidence: sparse.csr_array, wide: sparse.csr_array, n_neighbors: int, order: np.ndarray
     ) -> Self:
-        return cls(_ranked(evidence, n_neighbors), wide, n_neighbors, order)
+        return cls(spilled(_ranked(evidence, n_neighbors)), wide, n_neighbors, order)
 
     @classmethod
     def of_lists(cls, lists: np.ndarray, n_neighbors: int) -> Self:

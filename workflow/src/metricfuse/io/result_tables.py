@@ -47,9 +47,7 @@ def write_samples(
 ) -> None:
     order = id_order(ids) if order is None else order
     cells = (rounded(column)[order].tolist() for column in columns.values())
-    write_table(
-        path, ("id", *columns), zip((ids[row] for row in order.tolist()), *cells, strict=True)
-    )
+    write_table(path, ("id", *columns), zip(np.array(ids, object)[order], *cells, strict=True))
 
 
 def rounded(column: np.ndarray) -> np.ndarray:
@@ -57,6 +55,11 @@ def rounded(column: np.ndarray) -> np.ndarray:
 
 
 def id_order(ids: Sequence[str]) -> np.ndarray:
+    # Samples without IDs are numbered, and there may be millions.
+    if (digits := "".join(ids)).isascii() and digits.isdigit() and max(map(len, ids)) < 19:
+        numbers = np.fromiter(map(int, ids), np.int64)
+        if (np.diff(numbers[order := np.argsort(numbers)]) > 0).all():
+            return order
     keys = list(map(counting_key, ids))
     return np.array(sorted(range(len(ids)), key=keys.__getitem__))
 

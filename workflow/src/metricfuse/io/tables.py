@@ -2,7 +2,9 @@
 
 import csv
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from metricfuse._core.errors import InputError
 from metricfuse.data.ids import escaped, unescaped
@@ -11,13 +13,23 @@ from metricfuse.io.store import positions_of
 
 # The columns in which a table of labels may give days of follow-up, and 1 if it ended in death.
 SURVIVAL = ("time", "event")
+_ROWS_PER_BLOCK = 4096
 
 
 def write_table(path: str | Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    rows = iter(rows)
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(map(escaped, columns))
-        writer.writerows([escaped(c) if isinstance(c, str) else c for c in row] for row in rows)
+        # By columns, since a column of numbers needs no look at each cell.
+        while block := list(islice(rows, _ROWS_PER_BLOCK)):
+            writer.writerows(zip(*map(_cells, zip(*block, strict=True)), strict=True))
+
+
+def _cells(column: Sequence[Any]) -> Sequence[Any]:
+    if not any(issubclass(kind, str) for kind in set(map(type, column))):
+        return column
+    return [escaped(cell) if isinstance(cell, str) else cell for cell in column]
 
 
 def read_table(path: str | Path) -> list[dict[str, str]]:

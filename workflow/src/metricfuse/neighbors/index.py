@@ -14,6 +14,7 @@ from scipy import sparse
 
 from metricfuse._core.arrays import Matrix, dense
 from metricfuse._core.parallel import blocks, one_blas_thread, thread_map
+from metricfuse._core.spill import release
 from metricfuse.data.view import View
 from metricfuse.distances.registry import metric_named
 from metricfuse.neighbors.cells import Cells
@@ -112,6 +113,7 @@ class Searcher:
     def __init__(self, view: View, order: np.ndarray, count: int, *, exact: bool) -> None:
         self._space = Space.of(view.matrix[order[:_ROWS_PER_BLOCK]], view.metric == "cosine")
         self._points = points = self._space.points(view.matrix, order)
+        release()
         self._count, self._n_visits = count, 0
         self.index: Index | None = None
         self.recall = np.nan

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from metricfuse._core.arrays import Matrix
 from metricfuse._core.parallel import blocks, thread_map
+from metricfuse._core.spill import release
 from metricfuse.data.view import View, ViewSet
 from metricfuse.neighbors import kernels
 
@@ -36,7 +37,9 @@ def _row_hashes(matrix: Matrix, *, by_column: bool, exact: bool) -> np.ndarray:
         return kernels.dense_row_hashes(block, by_column, exact)
 
     size = max(_ENTRIES_PER_BLOCK // matrix.shape[1], 1)
-    return np.concatenate(thread_map(hashes_of, blocks(len(matrix), size)))
+    hashes = np.concatenate(thread_map(hashes_of, blocks(len(matrix), size)))
+    release()
+    return hashes
 
 
 def content_order(

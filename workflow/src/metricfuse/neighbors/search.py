@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.messages import warn
+from metricfuse._core.spill import spilled
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.lists import LIST_LENGTH
 from metricfuse.data.view import View
@@ -50,7 +51,7 @@ def shortened(graph: NeighborGraph, count: int | None = None) -> NeighborGraph:
     if not graph.index:
         return graph
     positions, values = graph.positions[:, :count], graph.values[:, :_SCALE_RANKS]
-    return replace(graph, positions=np.ascontiguousarray(positions), values=values.copy())
+    return replace(graph, positions=spilled(np.ascontiguousarray(positions)), values=values.copy())
 
 
 def _warn_of_recall(recall: float, name: str) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from metricfuse._core.memory import available_memory
 from metricfuse._core.messages import Tell, collected_warnings, quiet
 from metricfuse._core.parallel import side_by_side
-from metricfuse._core.spill import spilling
+from metricfuse._core.spill import LARGE, spilled, spilling
 from metricfuse.cluster.fit import ClusterRequest, Fit, cluster
 from metricfuse.data.join import join_views
 from metricfuse.data.view import ViewSet
@@ -45,7 +45,10 @@ def run(
     known.adjusters(sources.adjust)
     for text in (*views.notes, *known.all_notes):
         note(text)
-    return Findings(*fitted_model(views, options, progress), sources, known).announced(note)
+    with spilling(scratch, LARGE):
+        views = views.holding([replace(view, matrix=spilled(view.matrix)) for view in views])
+        fitted = fitted_model(views, options, progress)
+    return Findings(*fitted, sources, known).announced(note)
 
 
 def prepared_views(options: Options, sources: KnownSources, progress: Tell = quiet) -> ViewSet:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from metricfuse._core.parallel import thread_map
+from metricfuse._core.spill import release, spilled
 from metricfuse.data.graph import NeighborGraph
 from metricfuse.data.lists import LIST_LENGTH, compacted, reordered
 from metricfuse.data.view import ViewSet
@@ -16,11 +17,10 @@ from metricfuse.fusion.auto.weights import judge_views
 from metricfuse.fusion.planning import MIN_LISTED
 from metricfuse.fusion.result import MethodResult
 from metricfuse.graph import walks
-from metricfuse.graph.evidence import Rankings, evidence_matrix, summed_evidence
+from metricfuse.graph.evidence import Rankings, evidence_matrix, summed_evidence, summed_lists
 from metricfuse.graph.locality import MIN_REORDERED, local_order
 from metricfuse.neighbors.order import content_order, sample_hashes
 from metricfuse.neighbors.search import search
-from metricfuse.neighbors.sparse_rows import largest_entries
 from metricfuse.preparation.view import preparation_of
 
 _ORDERING_RANKS = 8
@@ -57,10 +57,11 @@ def auto(
         rows = places[view.rows[own_order]]
         lists = reordered(search(view).positions[:, : walks.n_fused(n)], own_order)
         closures[rows, number] = view_closures(view, lists, own_order, seed) if is_weighed else 0
-        return Rankings([lists, _denoised(lists, n_neighbors)] if denoise else [lists], rows, rows)
+        return Rankings([lists, _denoised(lists, n_neighbors)] if denoise else [lists], rows)
 
     each: Any = thread_map if n <= _MAX_SIDE_BY_SIDE else map
     ranked = list(each(examined, range(len(views))))
+    release()
 
     is_held = closures >= 0
     closed = closedness(closures).sum(axis=0, dtype=float) / is_held.sum(axis=0)
@@ -73,11 +74,14 @@ def auto(
     shares = np.array(weights) if weights is not None else found * local.sum(0) / is_held.sum(0)
     shares = shares / shares.sum()
     own = _like_shares(local * found, shares, is_held) if is_weighed and per_sample else shares
-    k = n_neighbors or _fused_size(ranked, own, n)
+    k = n_neighbors or _fused_size(ranked, own, walks.n_fused(n))
     if is_weighed and per_sample:
         own = _like_shares(own * coherences(ranked, own, k, seed), shares, is_held)
-    evidence = summed_evidence(ranked, own, k, (n, n), walks.n_fused(n))
-    wide = _direct_evidence(ranked, own, n, walks.n_remembered(n))
+    length = walks.n_fused(n)
+    wide = spilled(
+        summed_evidence(_direct(ranked, walks.n_remembered(n)), own, walks.WIDE_K, length)
+    )
+    evidence = summed_evidence(ranked, own, k, length)
     del ranked
     graph = walks.WalkGraph.of(evidence, wide, k, order)
     del evidence
@@ -90,22 +94,18 @@ def auto(
         best = _nearest(graph, max(count, LIST_LENGTH * all_pairs))
         affinity = _symmetric(best) if all_pairs else None
         lists, scores = (np.ascontiguousarray(x[:, :count]) for x in (best.positions, best.values))
-        neighbors = NeighborGraph(lists, scores)
+        neighbors = NeighborGraph(spilled(lists), spilled(scores))
     return MethodResult(affinity, None, (), k, shares, agreement, graph, neighbors, by_sample)
 
 
-def _direct_evidence(
-    views: Sequence[Rankings], weights: np.ndarray, n: int, length: int
-) -> sparse.csr_array:
-    """Of so many of the views' own nearest, which are not denoised."""
-    direct = [view._replace(lists=[view.lists[0][:, :length]]) for view in views]
-    return summed_evidence(direct, weights, walks.WIDE_K, (n, n), walks.n_fused(n))
+def _direct(views: Sequence[Rankings], length: int) -> list[Rankings]:
+    """With only so many of the views' own nearest, which are not denoised."""
+    return [view._replace(lists=[view.lists[0][:, :length]]) for view in views]
 
 
-def _fused_size(views: Sequence[Rankings], weights: np.ndarray, n: int) -> int:
+def _fused_size(views: Sequence[Rankings], weights: np.ndarray, length: int) -> int:
     """K, from a first fusion. Classes that overlap in each view may stand apart in that."""
-    first = _direct_evidence(views, weights, n, LIST_LENGTH)
-    return neighborhood_size(largest_entries(first, walks.n_fused(n))[0])
+    return neighborhood_size(summed_lists(_direct(views, length), weights, walks.WIDE_K, length)[0])
 
 
 def _like_shares(weights: np.ndarray, shares: np.ndarray, is_held: np.ndarray) -> np.ndarray:
@@ -145,5 +145,6 @@ def _symmetric(best: NeighborGraph) -> sparse.csr_array:
 
 
 def sparse_bytes(views: ViewSet, all_pairs: bool = True) -> float:
-    walking = 30 * walks.n_remembered(views.n_samples)
-    return views.n_samples * (LIST_LENGTH * (8 * len(views) + 10 + 40 * all_pairs) + walking)
+    n = views.n_samples
+    lists = walks.n_fused(n) * (4 * len(views) + 14) + 40 * LIST_LENGTH * all_pairs
+    return n * (lists + 30 * walks.n_remembered(n))

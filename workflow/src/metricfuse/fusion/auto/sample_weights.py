@@ -77,7 +77,7 @@ def coherences(
     """
     n = len(weights)
     heads = [view._replace(lists=[x[:, :_JUDGED_RANKS] for x in view.lists]) for view in views]
-    evidence = summed_evidence(heads, weights, n_neighbors, (n, n))
+    evidence = summed_evidence(heads, weights, n_neighbors)
     if any(len(view.rows) < n for view in views):
         lists = largest_entries(evidence, _JUDGED_RANKS)[0]
         say = sparse.diags_array(say_of(weights.sum(axis=1), lists))
@@ -87,7 +87,7 @@ def coherences(
     signals /= np.linalg.norm(signals, axis=1, keepdims=True).clip(1e-30)
     found = np.ones(weights.shape, np.float32)
     for number, view in enumerate(heads):
-        nearest = renumbered(view.lists[0][:, : max(n_neighbors, _MIN_RANKS)], view.columns)
+        nearest = renumbered(view.lists[0][:, : max(n_neighbors, _MIN_RANKS)], view.rows)
         means = product(rows_summing_to_one(as_sparse(nearest, np.ones(1), n)), signals)
         lengths = np.linalg.norm(means, axis=1)
         if (typical := np.quantile(lengths, _TYPICAL)) > 0:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from metricfuse._core import limits
 from metricfuse._core.errors import InputError, naming
+from metricfuse._core.spill import LARGE
 from metricfuse.io import store
 from metricfuse.io.formats.libraries import parsing
 from metricfuse.io.formats.named_arrays import columns_in, tables_in
@@ -31,7 +32,9 @@ def read_arrays(path: Path) -> dict[str, Any]:
 def read_npy(path: Path) -> dict[str, Any]:
     with parsing("NumPy"), path.open("rb") as file:
         _check_header(file)
-        return {"array": np.load(path, allow_pickle=False)}
+        # The join copies the rows into their order, and a large array should not be held twice.
+        mode: Any = "c" if path.stat().st_size > LARGE else None
+        return {"array": np.asarray(np.load(path, mode, allow_pickle=False))}
 
 
 def read_npz(path: Path) -> dict[str, Any]:
