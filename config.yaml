@@ -611,8 +611,8 @@ experiments:
     <<: &study
       description: >-
         Auto starts from the raw files, with no settings. The variant usual starts from the recipe
-        that is usual for each assay. The others switch off auto's denoising, its weights for each
-        sample, or all its weights. All methods are clustered alike. Auto was developed on this
+        that is usual for each assay. The others switch on auto's denoising, or switch off its weights
+        for each sample or all its weights. All methods are clustered alike. Auto was developed on this
         study.
       measures: [precision, nmi, ari, nmi_unaided, ari_unaided]
       clustering: fuse
@@ -625,7 +625,7 @@ experiments:
       - &our_views { methods: [single], views: each }
       - &auto { methods: [auto], views: all }
       - &usual_auto { methods: [auto], views: all, variant: usual, recipes: components }
-      - &undenoised { methods: [auto], views: all, variant: no_denoising, settings: { denoise: false } }
+      - &denoised { methods: [auto], views: all, variant: denoised, settings: { denoise: true } }
       - &alike { methods: [auto], views: all, variant: one_weight, settings: { per_sample: false } }
       - { methods: [auto], views: all, variant: equal_weights, settings: { weights: [1, 1] } }
 
@@ -640,7 +640,7 @@ experiments:
       - *our_views
       - *auto
       - *usual_auto
-      - *undenoised
+      - *denoised
       - *alike
       - { methods: [auto], views: all, variant: equal_weights, settings: { weights: [1, 1, 1, 1] } }
 
@@ -656,7 +656,7 @@ experiments:
       - *our_views
       - *auto
       - *usual_auto
-      - *undenoised
+      - *denoised
       - *alike
       - { methods: [auto], views: all, variant: equal_weights, settings: { weights: [1, 1, 1] } }
 
@@ -811,7 +811,7 @@ groups:
     title: Thirteen omics, microbiome and single-cell studies
     description: >-
       Auto on the raw files, against its peers after each assay's usual preparation (the variant
-      usual), and without its denoising, its weights for each sample (one_weight) or any weights.
+      usual), with its denoising, and without its weights for each sample (one_weight) or any weights.
       The best single view is picked by the labels, for each measure.
       Auto was developed on these studies, so its scores here are not an independent test.
     experiments:

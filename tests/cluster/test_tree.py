@@ -29,7 +29,7 @@ def ensemble(links):
 def test_the_linkage_is_the_average_one():
     apart = squareform(np.random.default_rng(0).random(40 * 39 // 2)).astype(np.float32)
     owners, expected = np.arange(40), cut_tree(linkage(squareform(apart), "average"))
-    for step, (kept, other) in enumerate(module._average_linkage(apart, np.ones(40), 1.0), 1):
+    for step, (kept, other) in enumerate(module._average_linkage(apart, *np.ones((2, 40))), 1):
         owners[owners == other] = kept
         assert adjusted_rand_score(owners, expected[:, step]) == 1
 

@@ -76,7 +76,8 @@ def test_two_unrelated_views_are_both_named_and_both_used(blobs):
 @pytest.mark.parametrize("n_weak", [1, 4])
 def test_weak_views_do_not_drag_a_good_one_down(n_weak, blobs):
     good, labels = blobs([40] * 5, n_views=1, noise=1.7, width=50)
-    weak, _ = blobs([40] * 5, n_views=n_weak, noise=5, width=50)
+    # The first would have the good view's own errors, enlarged.
+    weak = blobs([40] * 5, n_views=1 + n_weak, noise=5, width=50)[0][1:]
     alone = mean_precision(fit(good), labels)
     assert mean_precision(fit(good + weak), labels) > alone - 2.5
     assert mean_precision(fit(good + weak, weights=[1] * (1 + n_weak)), labels) < alone - 2.5

@@ -50,13 +50,13 @@ def short_overlaps(steps):
     return overlaps_of(sum(np.linalg.matrix_power(steps, t) for t in range(7)))
 
 
-def plain_fusion(views, rows, weights, k, engine):
+def plain_fusion(views, rows, weights, k, engine, denoise):
     n = 1 + max(map(max, rows))
     total, shared = np.zeros((n, n)), np.zeros((n, n))
     for features, held, weight in zip(views, rows, weights, strict=True):
         given = evidence_of(ranks_by_distance(features), k)
         denoised = evidence_of(ranks_of(short_overlaps(steps_of(given, k))), k)
-        total[np.ix_(held, held)] += weight * (given + denoised)
+        total[np.ix_(held, held)] += weight * (given + denoise * denoised)
         shared[np.ix_(held, held)] += weight
     steps = steps_of(total / np.sqrt(np.where(shared > 0, shared, 1)), k)
     if engine == "sparse":
@@ -65,18 +65,19 @@ def plain_fusion(views, rows, weights, k, engine):
 
 
 @pytest.mark.parametrize("engine", ["exact", "sparse"])
-@pytest.mark.parametrize("lacking", [0, 12])
-def test_the_method_follows_its_equations(engine, lacking):
+@pytest.mark.parametrize(("lacking", "denoise"), [(0, False), (12, False), (12, True)])
+def test_the_method_follows_its_equations(engine, lacking, denoise):
     random = np.random.default_rng(lacking)
     shared = random.normal(size=(70, 3))
     # Ties may fall either way. Sums would tie for pairs in one view only, or if 10 divided K.
     rows = [np.arange(70), np.arange(lacking, 70), np.arange(70)]
     views = [shared[held] + 0.5 * random.normal(size=(len(held), 3)) for held in rows]
     weights = [0.53, 0.31, 0.16]
-    model = MetricFusion(2, n_neighbors=23, weights=weights, engine=engine, n_resamples=0)
+    model = MetricFusion(2, n_neighbors=23, weights=weights, engine=engine, denoise=denoise)
     affinity = model.fit(list(map(pd.DataFrame, views, rows))).affinity_
     affinity = affinity.toarray() if engine == "sparse" else affinity
-    np.testing.assert_allclose(affinity, plain_fusion(views, rows, weights, 23, engine), atol=2e-4)
+    expected = plain_fusion(views, rows, weights, 23, engine, denoise)
+    np.testing.assert_allclose(affinity, expected, atol=2e-4)
 
 
 @pytest.mark.parametrize("diagonal", [0, 0.3, -np.inf])

@@ -15,8 +15,8 @@ from metricfuse.graph.links import MIN_GROUP
 STABLE = 0.8
 # More than a few clusters must be firm, which so many cuts through a continuum seldom are.
 FEW = 8
-# Cuts through a curve are the most stable of those. Its parts are linked as a tree.
-_TREE_LIKE, _STABLE_ON_A_CURVE = 0.8, 0.88
+# Tiny parts need more, and so do those of a curve, whose links form a tree.
+_VERY_STABLE, _TREE_LIKE = 0.88, 0.8
 _STABLE_RUNGS, _LASTING_RUNGS = 3, 5
 # Without modularity, a split that sets a few samples apart would nearly always win.
 _MODULARITY_POWER = 0.5
@@ -43,8 +43,10 @@ class Cuts:
         """`agreement` is the tree's."""
         counts = np.arange(n_samples + 2)
         stability, evidence = np.zeros((2, len(counts)))
-        n_distinct = len(ensemble.network.sizes)  # Identical samples are stable by themselves.
-        most = min(max(n_distinct // MIN_CLUSTER, FEW), max(n_samples // MIN_CLUSTER, 2))
+        # Identical samples are stable by themselves, and so are a few cells of a grid of ratings.
+        n_distinct = len(ensemble.network.sizes)
+        smallest = MIN_CLUSTER if 2 * n_distinct > n_samples else MIN_GROUP
+        most = min(max(n_distinct // smallest, FEW), max(n_samples // MIN_CLUSTER, 2))
         judged = counts[2 : min(len(agreement), most) + 1]
         modularity = tree.modularity(ensemble)[judged - 1].clip(0)
         stability[judged] = best_mean(agreement[judged - 1])
@@ -56,8 +58,8 @@ class Cuts:
         is_curve = _tree_share(ensemble, many) > _TREE_LIKE
         # Less will do if no few hold, since a continuum's coarse cuts are as stable as its fine.
         halfway = (1 + stability[is_few].max()) / 2
-        is_firm = stability >= min(halfway, _STABLE_ON_A_CURVE if is_curve else STABLE)
         is_tiny = ~is_few & (counts * MIN_GROUP > n_distinct)
+        is_firm = stability >= np.where(is_curve | is_tiny, _VERY_STABLE, STABLE).clip(max=halfway)
         n_specimens = int(np.argmax(stability * is_firm * is_tiny))
         # A cut on the way to many small classes is stable too, but is no level above them.
         may_be_replicates = is_tiny & any(

@@ -56,8 +56,8 @@ class MetricFusion(ClusterMixin, BaseEstimator):
         K, the size of a neighbourhood. Without it, K is chosen from the data, between 3 and 100.
     weights : list of float, optional
         The weight of each view, in place of the weights found from the data.
-    denoise : bool, default=True
-        Whether each view's neighbours are first re-ranked by walks within that view.
+    denoise : bool, default=False
+        Whether each view also gives its neighbours as walks within that view re-rank them.
     engine : {"auto", "exact", "sparse"}, default="auto"
         "exact" scores every pair of samples. "sparse" scores each sample's 100 nearest, in memory
         that grows linearly, and beyond 12,000 samples finds neighbours by an approximate index.
