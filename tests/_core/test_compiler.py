@@ -2,12 +2,13 @@
 
 import importlib
 import sys
+from zipfile import ZipFile
 
 import pytest
 from numba import config
 
 import metricfuse
-from metricfuse._core import source_hash
+from metricfuse._core import compiler, source_hash
 from metricfuse._core.compiler import announcing_compilation
 
 FILES = {
@@ -81,3 +82,16 @@ def test_compiling_is_announced_once(toy):
         with announcing_compilation((told := []).append):
             call()
         assert len(told) == expected
+
+
+def test_shipped_code_fills_an_empty_cache_and_an_edit_is_still_compiled(toy, monkeypatch):
+    assert call() == (21, "compiled")
+    with ZipFile(toy / "kernels.zip", "w") as archive:
+        for file in (toy / "__pycache__").glob("*.nb[ci]"):
+            archive.write(file, file.name)
+    monkeypatch.setattr(compiler, "SHIPPED", toy / "kernels.zip")
+    monkeypatch.setattr(compiler, "_shipped", compiler._shipped.__wrapped__)
+    monkeypatch.setattr(config, "CACHE_DIR", str(toy / "empty"))
+    assert call() == (21, "cached")
+    (toy / "constants.py").write_text("FACTOR = 3\n")
+    assert call() == (31, "compiled")

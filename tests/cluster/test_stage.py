@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import metricfuse
 from metricfuse import MetricFusion
-from metricfuse.cluster import ensemble
+from metricfuse.cluster import ensemble, levels
 from metricfuse.cluster.stage import find_clusters
 from metricfuse.data.view import ListView, ViewSet
 from metricfuse.experiments.simulations import simulation
@@ -75,11 +76,11 @@ def nested_groups():
 def test_groups_within_groups_give_nested_levels():
     views, classes = nested_groups()
     result = metricfuse.fuse(views, scaling="none")
-    levels = result.levels
+    found = result.levels
     assert [level["clusters"] for level in result.summary["levels"]] == [3, 9]
-    assert adjusted_rand_score(classes // 3, levels["level_1"]) == 1
-    assert adjusted_rand_score(classes, levels["level_2"]) > 0.98
-    assert sum(levels[name].equals(result.clusters.rename(name)) for name in levels) == 1
+    assert adjusted_rand_score(classes // 3, found["level_1"]) == 1
+    assert adjusted_rand_score(classes, found["level_2"]) > 0.98
+    assert sum(found[name].equals(result.clusters.rename(name)) for name in found) == 1
     asked = metricfuse.fuse(views, scaling="none", clusters=5).levels
     assert asked.nunique().tolist() == [3, 5, 9]
     assert len(asked.drop_duplicates()) == 9
@@ -128,3 +129,34 @@ def test_a_rare_class_beside_a_flat_cloud_is_not_lost_among_its_cuts():
     views, classes = simulation("clusters", "rare", 500, 0)
     found = clusters_of(views, None)
     assert np.array_equal(found == found[classes == 1][0], classes == 1)
+
+
+def test_many_specimens_with_replicates_give_their_groups_and_are_a_level(blobs):
+    views, groups = blobs([60] * 3, n_views=2, noise=1, width=20, seed=3)
+    random, specimens = np.random.default_rng(1), np.repeat(np.arange(180), 5)
+    result = metricfuse.fuse([x[specimens] + 0.1 * random.normal(size=(900, 20)) for x in views])
+    assert result.summary["clusters"] == 3
+    assert adjusted_rand_score(groups[specimens], result.clusters) > 0.95
+    assert adjusted_rand_score(specimens, result.levels.iloc[:, -1]) > 0.95
+
+
+def test_cuts_through_a_curve_are_few_though_many_would_be_stable(monkeypatch):
+    views = simulation("continuum", "branches", 500, 22).views
+    assert MetricFusion(random_state=22).fit(views).n_clusters_ <= levels.FEW
+    monkeypatch.setattr(levels, "_TREE_LIKE", 2)
+    assert MetricFusion(random_state=22).fit(views).n_clusters_ > levels.FEW
+
+
+def test_a_pocket_between_two_far_groups_takes_no_cluster_from_two_near_ones():
+    """Partitions put the pocket now on one side and now on the other, so the tree joins it last."""
+    classes = np.repeat(np.arange(5), [60, 60, 60, 60, 6])
+    strengths = 20 * np.eye(5) + 0.01
+    strengths[[0, 1, 2, 3], [1, 0, 3, 2]] = 6
+    strengths[4], strengths[:, 4] = [1, 0, 1, 0, 4], [1, 0, 1, 0, 4]
+    weights = strengths[np.ix_(classes, classes)] * (1 - np.eye(246))
+    positions = np.tile(np.arange(246, dtype=np.int32), (246, 1))
+    links, view = Links(positions, weights.astype(np.float16), np.arange(246)), ListView(positions)
+    found = find_clusters(links, ViewSet(view.ids, [view]), np.ones(1), 4, 0)
+    assert adjusted_rand_score(classes[:240], found.labels[:240]) == 1
+    for coarse, fine in pairwise(found.levels.values()):
+        assert len(set(zip(coarse, fine, strict=True))) == fine.max() + 1

@@ -45,7 +45,8 @@ def test_calls_keep_their_arguments_and_defaults(name):
     for place, (argument, kind, *default) in enumerate(INTERFACE["calls"][name]):
         assert now[argument].kind.name == kind
         assert kind != "POSITIONAL_OR_KEYWORD" or list(now)[place] == argument
-        is_changed = (name, argument) == ("metricfuse:MetricFusion", "metric")  # See the changelog.
+        # See the changelog.
+        is_changed = name == "metricfuse:MetricFusion" and argument in ("metric", "denoise")
         assert not default or is_changed or repr(now[argument].default) == default[0]
     added = now.keys() - {argument for argument, *_ in INTERFACE["calls"][name]}
     assert all(now[argument].default is not inspect.Parameter.empty for argument in added)

@@ -50,6 +50,14 @@ def folder(built):
     return built[0]
 
 
+def test_the_first_command_compiles_nothing(installed_command, desk, monkeypatch):
+    desk.fuse(desk.groups()[0])  # It writes the two files.
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "empty")
+    done = run_quietly([installed_command, "fuse", "a.csv", "b.csv", "--out", "first"])
+    assert "Clustering" in done.stderr
+    assert "Compiling" not in done.stderr
+
+
 def test_the_main_scores_are_printed(built):
     folder, output = built
     value = scores(folder, "digits")["crdp", FUSED, "", "map"]["value"]

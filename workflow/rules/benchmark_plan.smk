@@ -26,6 +26,7 @@ WRITTEN_BY_HAND = ("benjamini-hochberg", "kruskal-wallis", "chi-squared", "nmi",
 COMMAND = "metricfuse.cli:main"
 PROGRAMS = {
     "auto": COMMAND,
+    "first": COMMAND,
     "crdp": COMMAND,
     "recipe": "metricfuse.benchmark.recipe:main",
     "wnn": "metricfuse.benchmark.recipe_wnn:main",
@@ -43,6 +44,7 @@ def commands():
         others += [("breast-tcga", 220)] if plan.is_within_reach(TUMOURS) else []
     cases = [*(("mnist", n) for n in mnist), *(("synthetic", n) for n in synthetic), *others]
     runs = [("auto", *case) for case in cases]
+    runs += [("first", *case) for case in others if case[0] == TUMOURS.name]
     runs += [("recipe", "mnist", n) for n in mnist]
     runs += [("wnn", "mnist", n) for n in mnist[:1]] + [("crdp", "mnist", n) for n in mnist[-1:]]
     return sorted(runs, key=lambda run: run[1:])
@@ -115,6 +117,7 @@ def command_arguments(w):
         "arguments": arguments,
         "labels": labels,
         "out": f"{PARTS}/scaling/{w.method}_{w.data}_{w.samples}.out",
+        "is_first": w.method == "first",
         "query": QUERY if (w.method, w.data) == ("auto", "synthetic") else "",
     }
 

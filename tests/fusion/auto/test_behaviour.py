@@ -261,3 +261,9 @@ def test_scikit_learn_conventions(blobs):
     assert model.n_neighbors_ == 7
     restored = pickle.loads(pickle.dumps(model))
     np.testing.assert_array_equal(restored.kneighbors(views), model.kneighbors(views))
+
+
+def test_among_few_samples_the_seed_does_not_move_the_weights(blobs):
+    views, _ = blobs([50] * 3, noise=2)
+    first, second = (fit(views, random_state=seed).view_weights_ for seed in (0, 1))
+    np.testing.assert_allclose(first, second, atol=1e-3)

@@ -19,6 +19,7 @@ Row = dict[str, str]
 
 _NAMES = {
     "scipy": "CrDP in SciPy",
+    "first": "The first command",
     "crdp": "CrDP",
     "snf": "SNF",
     "crdp_sparse": "CrDP, sparse",

@@ -21,7 +21,7 @@ from metricfuse.benchmark.process import Row
 STAGES = ("reading", "searching", "fusing", "clustering", "checking", "writing")
 _STEP = re.compile(rf"^\[ *([\d.]+) s\] ({'|'.join(STAGES)})", re.MULTILINE | re.IGNORECASE)
 _MAX_RUNS = 3
-_REPEAT_SECONDS = 10
+_REPEAT_SECONDS = 60
 
 
 def command_rows(
@@ -33,16 +33,18 @@ def command_rows(
     out: str,
     seed: int,
     query: str = "",
+    is_first: bool = False,
 ) -> Iterator[Row]:
-    """The median of three runs, or of as many as start within 10 seconds.
+    """The median of three runs, or of as many as start within a minute.
 
     `program` names a main function. A fixed `out` lets the next attempt clear the gigabytes that
-    a killed one leaves. `query` names a further measurement.
+    a killed one leaves. `query` names a further measurement. If it `is_first`, each run starts with
+    an empty cache of kernels.
     """
     runs: list[Row] = []
     while len(runs) < _MAX_RUNS and sum(run["seconds"] for run in runs) < _REPEAT_SECONDS:
         shutil.rmtree(out, ignore_errors=True)
-        runs.append(_run(program, [*arguments, "--out", out], Path(out)))
+        runs.append(_run(program, [*arguments, "--out", out], Path(out), is_first))
     row = sorted(runs, key=lambda run: run["seconds"])[(len(runs) - 1) // 2]
     row |= outcome(Path(out), labels)
     if query:
@@ -52,15 +54,16 @@ def command_rows(
     yield row | {"data": data, "method": method, "runs": len(runs), "input_mb": inputs / 1e6}
 
 
-def _run(program: str, arguments: list[str], out: Path) -> Row:
-    """Time in the compiler is left out, as some peers compile anew in every process."""
+def _run(program: str, arguments: list[str], out: Path, is_first: bool) -> Row:
+    """Later runs leave out the compiler's time, as some peers compile anew in every process."""
     out.parent.mkdir(parents=True, exist_ok=True)
     result, launcher = out.with_suffix(".run"), Path(__file__).with_name("launcher.py")
     command = [sys.executable, "-P", str(launcher), str(result)]
+    cache = {"NUMBA_CACHE_DIR": str(out / "kernels")}
     before, start = os.times(), time.perf_counter()
     run = subprocess.run(
         [*command, program, *arguments],
-        env=os.environ | {"PYTHONPATH": str(SOURCE_ROOT)},
+        env=os.environ | {"PYTHONPATH": str(SOURCE_ROOT)} | (cache if is_first else {}),
         stderr=subprocess.PIPE,
         text=True,
     )
@@ -70,10 +73,10 @@ def _run(program: str, arguments: list[str], out: Path) -> Row:
         raise InputError(f"{program} ended with the status {run.returncode}")
     facts = json.loads(result.read_text())
     result.unlink()
-    processor = sum(after[2:4]) - sum(before[2:4])
+    processor, left_out = sum(after[2:4]) - sum(before[2:4]), 0 if is_first else facts["compiling"]
     return stage_seconds(run.stderr, seconds) | {
-        "seconds": seconds - facts["compiling"],
-        "cpu_seconds": processor - facts["compiling"],
+        "seconds": seconds - left_out,
+        "cpu_seconds": processor - left_out,
         "compile_seconds": facts["compiling"],
         "peak_mb": facts["peak_mb"],
     }

@@ -20,6 +20,8 @@ _VERY_STABLE, _TREE_LIKE = 0.88, 0.8
 _STABLE_RUNGS, _LASTING_RUNGS = 3, 5
 # Without modularity, a split that sets a few samples apart would nearly always win.
 _MODULARITY_POWER = 0.5
+# Where no count holds, the evidence is flat, and only a few parts are the same from run to run.
+_SHAKY, _PARSIMONY = 0.7, 16
 _RARE_SHARE, _DISTINCT = 0.01, 0.95
 _MAX_LEVELS, _MIN_REFINEMENT = 4, 1.5
 
@@ -67,6 +69,8 @@ class Cuts:
             for k in counts[(stability >= STABLE) & ~is_tiny]
         )
         evidence *= is_few | (is_firm & ~may_be_replicates)
+        if (best := int(evidence.argmax())) <= FEW:
+            evidence[judged] *= (2 / judged) ** (_PARSIMONY * max(_SHAKY - stability[best], 0))
 
         # The evidence undervalues a rare class, and one that only some views part from another.
         best, sizes = int(evidence.argmax()), ensemble.coarse.sizes

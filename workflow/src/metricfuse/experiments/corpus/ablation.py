@@ -30,6 +30,7 @@ _RUNS: dict[str, tuple[Any, str, object]] = {
 _RULES: dict[str, tuple[Any, str, object]] = {
     "modularity": (levels, "_MODULARITY_POWER", 0),
     "many must be firm": (levels, "FEW", np.inf),
+    "parsimony": (levels, "_PARSIMONY", 0),
     "curves": (levels, "_TREE_LIKE", 2),
     "distinct groups": (levels, "_DISTINCT", 2),
     "settled borders": (ensemble.Ensemble, "of_nodes", lambda own, groups, _: groups[own.leaves]),
