@@ -160,3 +160,10 @@ def test_a_pocket_between_two_far_groups_takes_no_cluster_from_two_near_ones():
     assert adjusted_rand_score(classes[:240], found.labels[:240]) == 1
     for coarse, fine in pairwise(found.levels.values()):
         assert len(set(zip(coarse, fine, strict=True))) == fine.max() + 1
+
+
+def test_a_class_of_identical_samples_is_not_taken_for_a_specimen(desk):
+    tables, classes = desk.groups()
+    for table in tables:
+        table.iloc[:30] = table.iloc[0].to_numpy()
+    assert adjusted_rand_score(classes, metricfuse.fuse(tables).clusters[classes.index]) == 1

@@ -51,15 +51,15 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
 def side_by_side(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
     """Run unlike jobs at once, so that one's serial steps fill the cores that another leaves idle.
 
-    Each may still use `thread_map`.
+    Each may still use `thread_map`. The first runs on the caller's thread, so it alone may warn.
     """
     n_threads = min(thread_count(), len(jobs))
     if n_threads < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
         return [job() for job in jobs]
     # The limit holds for the whole process, so one job must not lift it under another.
     with one_blas_thread(), ThreadPoolExecutor(n_threads) as pool:
-        context = copy_context()
-        return list(pool.map(lambda job: context.copy().run(job), jobs))
+        others = [pool.submit(copy_context().run, job) for job in jobs[1:]]
+        return [jobs[0](), *(other.result() for other in others)]
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

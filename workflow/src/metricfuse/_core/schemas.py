@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import reduce
+from functools import cache, reduce
 from operator import getitem
 from typing import Any
 
@@ -28,11 +28,7 @@ def or_auto(schema: Schema) -> Schema:
 
 def validate(instance: Any, schema: Schema, where: str) -> None:
     """Raise InputError for a bad instance. Numbers given as text are converted in place."""
-    from jsonschema import Draft202012Validator, validators  # Slow to import.
-
-    # JSON Schema takes 20.0 for an integer; the library does not.
-    types = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, x: type(x) is int)
-    validator = validators.extend(Draft202012Validator, type_checker=types)(schema)
+    validator = _validator_class()(schema)
     # Snakemake passes every value nested in --config as text, and YAML reads 1e-3 as text.
     for error in list(validator.iter_errors(instance)):
         expects_number = error.validator == "type" or "minimum" in error.schema
@@ -42,6 +38,15 @@ def validate(instance: Any, schema: Schema, where: str) -> None:
                 reduce(getitem, parents, instance)[key] = json.loads(error.instance)
     if errors := list(validator.iter_errors(instance)):
         raise InputError("\n".join(dict.fromkeys(_explained(error, where) for error in errors)))
+
+
+@cache
+def _validator_class() -> Any:
+    from jsonschema import Draft202012Validator, validators  # Slow to import.
+
+    # JSON Schema takes 20.0 for an integer; the library does not.
+    types = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, x: type(x) is int)
+    return validators.extend(Draft202012Validator, type_checker=types)
 
 
 def _explained(error: Any, where: str) -> str:

@@ -21,7 +21,7 @@ def write_fusion(found: Findings, folder: ResultFolder) -> None:
     with folder.writing() as stage:
         write_config(stage, found.entry, folder.path)
         results = partial(write_results, stage, found.model, found.diagnostics)
-        side_by_side([results, partial(write_findings, stage, found, folder.path)])
+        side_by_side([partial(write_findings, stage, found, folder.path), results])
 
 
 def write_config(stage: Path, entry: Entry | None, folder: Path) -> None:

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from metricfuse._core.parallel import thread_map
-from metricfuse.cluster.comparison import adjusted_rand_index, contingency
-from metricfuse.cluster.leiden import Network, compact, leiden, polished
+from metricfuse.cluster.comparison import adjusted_pairs, contingency
+from metricfuse.cluster.leiden import Network, compact, ladder, leiden, polished
 
 _LOWEST_RESOLUTION, _HIGHEST_RESOLUTION, _RUNGS_PER_DOUBLING = 1 / 16, 32, 2
 _RESAMPLED_SHARE = 0.8
@@ -46,11 +46,11 @@ class Ensemble:
         is_drawn = np.array([random.permutation(n) < _RESAMPLED_SHARE * n for _ in range(count)])
         seeds = random.integers(2**62, size=(count, n_rungs))
 
-        def ladder(number: int) -> np.ndarray:
+        def partitions_of(number: int) -> np.ndarray:
             own = _resampled(network, is_drawn[number]).contracted(leaves)
-            return _ladder(own, resolutions, seeds[number].tolist())
+            return ladder(own, resolutions, seeds[number], _RUNGS_PER_DOUBLING)
 
-        partitions = np.stack(thread_map(ladder, range(count)), axis=1)
+        partitions = np.stack(thread_map(partitions_of, range(count)), axis=1)
         return cls(network, leaves, network.contracted(leaves), resolutions, is_drawn, partitions)
 
     def of_specimens(self, specimens: np.ndarray, seed: int) -> Self:
@@ -64,9 +64,13 @@ class Ensemble:
 
     def agreement(self, groups: np.ndarray) -> np.ndarray:
         """The adjusted Rand index of a partition of the leaves, by resolution and resample."""
-        runs = self.partitions.reshape(-1, len(groups))
-        found = [adjusted_rand_index(contingency(groups, run, self.coarse.sizes)) for run in runs]
-        return np.reshape(found, self.partitions.shape[:2])
+        (runs, totals), sizes = self._numbered_apart, self.coarse.sizes
+        cells, places = np.unique(runs * len(groups) + groups, return_inverse=True)
+        shared = np.bincount(places.ravel(), np.tile(sizes, len(runs)), len(cells))
+        # Each leaf's samples are paired with all the others that lie with them.
+        alike = shared[places], np.bincount(groups, sizes)[groups], totals[runs]
+        pairs = (((own - 1) * sizes).sum(axis=-1) for own in (*alike, sizes.sum()))
+        return adjusted_pairs(*pairs).reshape(self.partitions.shape[:2])
 
     def recovery(self, members: np.ndarray) -> np.ndarray:
         """The Jaccard index of some leaves with their best match, by resolution and resample."""
@@ -88,6 +92,8 @@ class Ensemble:
         """A partition of the leaves for the nodes, after those on a border have chosen a side."""
         labels = groups[self.leaves]
         moved = polished(self.network, labels, self.resolutions[rung])
+        if len(groups) == len(labels):  # The consensus places those with little say better.
+            moved = np.where(self.network.sizes < 1, labels, moved)
         return moved if np.bincount(moved, minlength=groups.max() + 1).all() else labels
 
     def confidence(self, labels: np.ndarray, rungs: np.ndarray) -> np.ndarray:
@@ -104,23 +110,6 @@ class Ensemble:
             return contingency(parts, labels, self.network.sizes).argmax(axis=1)[parts] == labels
 
         return np.mean(thread_map(is_kept, range(len(rungs))), axis=0)
-
-
-def _ladder(network: Network, resolutions: np.ndarray, seeds: list[int]) -> np.ndarray:
-    """A partition at each resolution: it joins the parts at twice that, and then moves nodes.
-
-    So most runs are on a few parts, and adjacent resolutions are still independent.
-    """
-    found = np.zeros((len(resolutions), len(network.sizes)), np.int32)
-    for highest in range(len(resolutions))[-_RUNGS_PER_DOUBLING:]:
-        coarse, parts = network, np.arange(len(network.sizes))
-        for rung in range(highest, -1, -_RUNGS_PER_DOUBLING):
-            joined = leiden(coarse, resolutions[rung], seeds[rung], 1)
-            if not joined.any():
-                break
-            coarse, parts = coarse.contracted(joined), joined[parts]
-            found[rung] = compact(polished(network, parts, resolutions[rung]))
-    return found
 
 
 def _resampled(network: Network, is_drawn: np.ndarray) -> Network:

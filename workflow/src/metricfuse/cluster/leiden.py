@@ -51,6 +51,14 @@ def leiden(network: Network, resolution: float, seed: int, n_iterations: int = 2
     return _leiden(*network[:4], _null_scale(network, resolution), seed, n_iterations)
 
 
+def ladder(network: Network, resolutions: np.ndarray, seeds: np.ndarray, step: int) -> np.ndarray:
+    """A partition at each rising resolution: it joins the parts `step` higher, then moves nodes.
+
+    So most runs are on a few parts, and adjacent resolutions are still independent.
+    """
+    return _ladder(*network[:4], resolutions * _null_scale(network, 1), seeds, step)
+
+
 def polished(network: Network, communities: np.ndarray, resolution: float) -> np.ndarray:
     """Move single nodes between the communities while that raises modularity."""
     moved = communities.astype(np.intp)
@@ -107,6 +115,39 @@ def _leiden(
             communities, degrees = owners, volumes
         for node in range(n):
             found[node] = communities[nodes[node]]
+    return found
+
+
+@kernel
+def _ladder(
+    starts: np.ndarray,
+    others: np.ndarray,
+    weights: np.ndarray,
+    degrees: np.ndarray,
+    null_scales: np.ndarray,
+    seeds: np.ndarray,
+    step: int,
+) -> np.ndarray:
+    n = len(degrees)
+    found, once, stays = np.zeros((len(seeds), n), np.int32), min(n, 1), n < 0  # No literals.
+    for highest in range(len(seeds) - step, len(seeds)):
+        begins, ends, links = starts, others, weights
+        volumes, parts = degrees, np.arange(n)
+        for rung in range(highest, -1, -step):
+            joined = _leiden(begins, ends, links, volumes, null_scales[rung], seeds[rung], once)
+            count = _renumber(joined)
+            if count == 1:
+                break
+            volumes = np.zeros(count)
+            begins, ends, links = _contract(begins, ends, links, joined, count)
+            for node in range(n):
+                parts[node] = joined[parts[node]]
+                volumes[parts[node]] += degrees[node]
+            moved = parts.copy()
+            _move(starts, others, weights, degrees, moved, np.arange(n), null_scales[rung], stays)
+            _renumber(moved)
+            for node in range(n):
+                found[rung, node] = moved[node]
     return found
 
 

@@ -89,9 +89,11 @@ class Consensus:
         self._links, self._views = links, views
         network, self._nodes = _network(links, views, weights)
         self._adopt(Ensemble.of(network, max_count, min_resamples, seed))
-        # Fewer specimens are too few to resample.
-        if (n_specimens := self._cuts().n_specimens) >= 2 * MIN_GROUP:
-            self._adopt(self._ensemble.of_specimens(self._tree.cut(n_specimens), seed))
+        specimens = self._tree.cut(max(self._cuts().n_specimens, 1))
+        sizes = np.bincount(specimens, self._ensemble.coarse.sizes)
+        # Fewer are too few to resample, and a large group of identical samples is no specimen.
+        if sizes.max() < 2 * MIN_GROUP <= len(sizes):
+            self._adopt(self._ensemble.of_specimens(specimens, seed))
         self._leaves = self._ensemble.leaves[self._nodes]
 
     def _adopt(self, ensemble: Ensemble) -> None:

@@ -3,6 +3,7 @@
 import base64
 import math
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,11 @@ def data_uri(image: bytes, image_format: str) -> str:
 
 
 def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("metricfuse.report"),
         autoescape=True,
@@ -33,7 +39,7 @@ def render(template: str, **values: Any) -> str:
     environment.tests["finite"] = math.isfinite
     environment.filters["p_value"] = wording.p_value
     environment.globals |= {"wording": wording, "max_p": wording.MAX_P}
-    return environment.get_template(template).render(values)
+    return environment
 
 
 def saved_figures(figures: Sequence[Drawing], folder: Path) -> dict[str, Drawing]:
