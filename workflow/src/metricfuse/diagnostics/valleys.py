@@ -12,7 +12,7 @@ from metricfuse.neighbors.kmeans import lloyd
 
 # Set on simulations of other seeds than those that measure the error rates.
 MIN_EVIDENCE = 3.6
-_MAX_DENSITY = 0.5
+_MAX_DENSITY = 1 / 3
 _PIECE = 30
 _PIECES = 16
 _MIN_PIECE = 8
