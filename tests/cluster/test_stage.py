@@ -59,10 +59,12 @@ def test_a_range_gives_its_best_number_and_the_evidence_for_each(desk):
     assert "cannot form 170" in desk.refused("fuse", "a.csv", "--clusters", "150-170")
 
 
-def test_a_large_graph_gives_the_same_clusters_from_its_fragments(blobs, monkeypatch):
+@pytest.mark.parametrize("most", [3000, 60])
+def test_a_large_graph_gives_the_same_clusters_from_its_fragments(most, blobs, monkeypatch):
     views, _ = blobs([700, 500, 300, 20], noise=0.9)
     whole = clusters_of(views, None)
     monkeypatch.setattr(ensemble, "_MAX_WHOLE", 100)
+    monkeypatch.setattr(ensemble, "_MAX_FRAGMENTS", most)
     assert adjusted_rand_score(whole, clusters_of(views, None)) > 0.99
 
 

@@ -120,9 +120,13 @@ def _fragments(network: Network, resolution: float, max_count: int) -> np.ndarra
     nodes = np.arange(len(network.sizes))
     if len(nodes) <= _MAX_WHOLE:
         return nodes
-    found = leiden(network, resolution, -1, 1)
-    count, most = found.max() + 1, max(_MAX_FRAGMENTS, 3 * max_count)
-    if count < max_count:
+    found, most = leiden(network, resolution, -1, 1), max(_MAX_FRAGMENTS, 3 * max_count)
+    if found.max() >= most:
+        coarse, joined = network.contracted(found), np.arange(found.max() + 1)
+        while joined.max() >= most and (resolution := resolution / 2**0.5) > 1:
+            joined = leiden(coarse, resolution, -1, 1)
+        found = joined[found]
+    if (count := found.max() + 1) < max_count:
         return nodes
     # Only a graph in countless pieces has more, and those that are numbered alike lie close.
     return found * most // count if count > most else found
