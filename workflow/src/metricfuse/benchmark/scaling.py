@@ -59,11 +59,11 @@ def _run(program: str, arguments: list[str], out: Path, is_first: bool) -> Row:
     out.parent.mkdir(parents=True, exist_ok=True)
     result, launcher = out.with_suffix(".run"), Path(__file__).with_name("launcher.py")
     command = [sys.executable, "-P", str(launcher), str(result)]
-    cache = {"NUMBA_CACHE_DIR": str(out / "kernels")}
+    cache = {"NUMBA_CACHE_DIR": str(out / "kernels")} if is_first else {}
     before, start = os.times(), time.perf_counter()
     run = subprocess.run(
         [*command, program, *arguments],
-        env=os.environ | {"PYTHONPATH": str(SOURCE_ROOT)} | (cache if is_first else {}),
+        env=os.environ | {"PYTHONPATH": str(SOURCE_ROOT)} | cache,
         stderr=subprocess.PIPE,
         text=True,
     )

@@ -52,8 +52,8 @@ def _closures(lists: np.ndarray, depth: int, samples: np.ndarray, out: np.ndarra
             if own[first] >= 0:
                 near = lists[own[first]]
                 for second in range(depth):
-                    rank = max(ranks[np.uint32(near[second] + 1)], np.int32(max(first, second)))
-                    since[second] = rank * _TALLIES + second % _TALLIES
+                    last = max(ranks[np.uint32(near[second] + 1)], np.int32(max(first, second)))
+                    since[second] = last * _TALLIES + second % _TALLIES
                 for second in range(depth):
                     inside[np.uint32(since[second])] += 1
         total = 0
