@@ -60,8 +60,10 @@ def test_a_sheet_keeps_the_ids_it_shows_and_its_empty_cells(tmp_path):
     np.testing.assert_array_equal(view.matrix, [[1.5, 2], [2.5, np.nan]])
 
 
+@pytest.mark.parametrize("at_once", [1000, 2])
 @pytest.mark.parametrize("form", ["index", "column", "text", "labelled"])
-def test_parquet_columns(form, frame, tmp_path):
+def test_parquet_columns(form, at_once, frame, tmp_path, monkeypatch):
+    monkeypatch.setattr("metricfuse.io.formats.pandas_tables._COLUMNS_AT_ONCE", at_once)
     saved = {
         "index": frame,
         "column": frame.rename_axis("tumour").reset_index(),

@@ -106,6 +106,7 @@ def _described(fit: Fit) -> tuple[dict[int, Reference], list[MarkerRow], list[He
                 described.add(view.table)
         if reference := reference_of(view, moments, finest, effects):
             references[number] = reference
+        release()
     markers.sort(key=lambda row: (row.cluster, -abs(row.effect_size)))
     return references, markers, heat_maps
 

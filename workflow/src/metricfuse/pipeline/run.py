@@ -37,8 +37,8 @@ def run(
     note: Tell = quiet,
     scratch: Path | None = None,
 ) -> Findings:
-    # Loading holds every input twice, so those that would take half the memory wait on disk.
-    with spilling(scratch, available_memory() // (4 * len(options.views))):
+    # Loading holds every input twice, so the largest wait on disk, and all if memory is short.
+    with spilling(scratch, min(3 * LARGE, available_memory() // (4 * len(options.views)))):
         views = prepared_views(options, sources, progress)
     # Read now, so that a bad file stops the run before its long steps.
     known = load_known(sources, views.ids, options.match_ids)

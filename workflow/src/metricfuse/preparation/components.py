@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -25,6 +26,8 @@ _MAX_DEPTH_RANK = 5
 _ANCHOR = 0.5
 _MIN_GAIN = 0.25
 _MAX_JUDGED = 2000
+# Larger views, and their halves, are fitted in turn to save memory.
+MAX_VALUES_SIDE_BY_SIDE = 2 * 10**7
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +103,9 @@ def reliability(scaled: Matrix, count: int, depth: np.ndarray | None) -> float:
         reduction, _ = fit_reduction(part, min(count, len(half) - 1), depth)
         return search(FeatureView(reduction.apply(part), metric="cosine")).positions
 
+    each: Any = thread_map if stored_values(scaled).size <= MAX_VALUES_SIDE_BY_SIDE else map
     with one_blas_thread():
-        lists = thread_map(lists_of, [order[::2], order[1::2]])
+        lists = list(each(lists_of, [order[::2], order[1::2]]))
     return float(agreement(lists, rank_evidence(LIST_LENGTH, LIST_LENGTH, n)).correlations[0, 1])
 
 

@@ -25,7 +25,7 @@ _LEANING, _SKEWED = 0.25, 1
 _UNEVEN_MEANS, _DECADE = 3, 10
 _UNEVEN_SPREADS = 30
 _SAME_TOTAL = 0.01
-_MAX_INSPECTED = 2000
+_MAX_INSPECTED, _MAX_VALUES = 2000, 2 * 10**7
 _COORDINATE = re.compile(
     r"(x_)?(pca?|p?co?a?|lsi|svd|umap|t-?sne|d[cm]|diffmap|n?mds|axis|comp(onent)?|factor|lf|"
     r"latent|dim(ension)?|emb(ed(ding)?)?|harmony|scvi)[\W_]?\d*",
@@ -45,7 +45,8 @@ def defaults_for(view: FeatureView, matrix: Matrix) -> Defaults:
     """`matrix` is a sample of the view's rows, in random order, with its categories left out."""
     if view.descriptor:
         return _of_descriptor(descriptor_named(view.descriptor))
-    seen = _Evidence(matrix[:_MAX_INSPECTED])
+    n_rows = _MAX_VALUES * matrix.shape[0] // max(stored_values(matrix).size, 1)
+    seen = _Evidence(matrix[: np.clip(n_rows, _MAX_INSPECTED // 4, _MAX_INSPECTED)])
     width, values = matrix.shape[1], seen.values
     if (values == 1).all():
         if seen.zeros > 0.5 and width >= _MANY:

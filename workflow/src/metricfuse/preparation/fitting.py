@@ -8,6 +8,7 @@ from scipy import sparse
 from metricfuse._core.arrays import Matrix, as_matrix, count_where, rows_at
 from metricfuse._core.errors import InputError, naming
 from metricfuse._core.messages import counted
+from metricfuse._core.spill import release
 from metricfuse.data.ids import examples, numbered
 from metricfuse.data.view import FeatureView, View
 from metricfuse.distances.registry import metric_named
@@ -45,12 +46,14 @@ def fit_preparation(
         matrix = as_matrix(view.matrix)
         n, width = matrix.shape
         sample = _sample(replace(view, matrix=matrix))
+        release()
         low = None if sparse.issparse(matrix) or view.descriptor else low_values(sample)
         n_low = count_where(matrix, lambda values: values == -np.inf)
         if n_low:
             matrix, sample = with_low(matrix, low), with_low(sample, low)
         check_values(matrix, view.ids, view.columns, "none", "euclidean")
         gaps = count_where(matrix, np.isnan)
+        release()
         is_censored = gaps and low is not None and not view.levels and are_censored(sample)
         defaults = _defaults(view, sample, has_gaps=gaps > 0 and not impute and not is_censored)
         if components is None:
@@ -63,6 +66,7 @@ def fit_preparation(
             raise InputError(f"it holds only categories, so it needs gower scaling, not {scaling}")
         check_values(matrix, view.ids, view.columns, scaling, metric)
 
+    release()
     unfitted = Scaling(scaling, np.empty(0), np.empty(0))
     found = Preparation(defaults.data_type, unfitted, metric, view.columns, width, view.levels)
     fill = low if is_censored else _fill(sample, view) if impute else None

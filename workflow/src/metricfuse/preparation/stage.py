@@ -17,14 +17,13 @@ from metricfuse._core.spill import spilled
 from metricfuse.data.ids import examples
 from metricfuse.data.join import empty_rows
 from metricfuse.data.view import FeatureView, View, ViewSet
+from metricfuse.preparation.components import MAX_VALUES_SIDE_BY_SIDE
 from metricfuse.preparation.fitted import Preparation
 from metricfuse.preparation.fitting import fit_preparation, fitted_values
 from metricfuse.preparation.scaling import KEEP_ZEROS
 from metricfuse.preparation.view import PreparedView
 
 _MIN_KEPT = 3
-# Larger views are fitted in turn, to save memory.
-_MAX_VALUES_SIDE_BY_SIDE = 2 * 10**7
 
 
 class Choice(NamedTuple):
@@ -82,7 +81,7 @@ def prepare_views(
     result: list[View] = []
     blank = []
     jobs = [partial(_fitted, *pair, impute, raw) for pair in zip(views, choices, strict=True)]
-    are_small = max(map(fitted_values, views)) <= _MAX_VALUES_SIDE_BY_SIDE
+    are_small = max(map(fitted_values, views)) <= MAX_VALUES_SIDE_BY_SIDE
     preparations = side_by_side(jobs) if are_small else [job() for job in jobs]
     for view, choice, found in zip(views, choices, preparations, strict=True):
         if isinstance(view, FeatureView) and found:

@@ -1,6 +1,7 @@
 """The tables that pandas reads in one call, and folders of Parquet parts."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import pyarrow
 import pyarrow.dataset
 
 from metricfuse._core import limits
+from metricfuse._core.parallel import blocks
 from metricfuse.io.formats.frames import frame_grid
 from metricfuse.io.formats.libraries import optional, parsing
 from metricfuse.io.formats.registry import ending_of
@@ -16,6 +18,8 @@ from metricfuse.io.formats.table import Grid, Request
 
 UNPACKS = True
 _AS_WRITTEN: dict[str, Any] = dict.fromkeys(("dtype", "convert_axes", "convert_dates"), False)
+# The reader of each column has buffers several times the size of a short one.
+_COLUMNS_AT_ONCE = 1000
 _ZERO_IN_XPORT = 2.0**-260  # as pandas reads it
 
 
@@ -44,7 +48,15 @@ def _arrow(path: Path, name: str) -> pd.DataFrame:
     limits.check_values(parts.count_rows() * len(parts.schema))
     # Arrow's own allocator keeps what it has used, which for three wide files is gigabytes.
     pool = pyarrow.system_memory_pool()
-    return parts.to_table(memory_pool=pool, use_threads=False).to_pandas(pool, use_threads=False)
+    read, names = partial(parts.to_table, memory_pool=pool, use_threads=False), parts.schema.names
+    if len(names) <= _COLUMNS_AT_ONCE:
+        return read().to_pandas(pool, use_threads=False)
+    pieces = (read(columns=names[some]) for some in blocks(len(names), _COLUMNS_AT_ONCE))
+    table = pyarrow.table([own for piece in pieces for own in piece.columns], schema=parts.schema)
+    frame = table.to_pandas(pool, use_threads=False)
+    del table
+    pool.release_unused()
+    return frame
 
 
 def _json(path: Path, _: bool) -> pd.DataFrame:
