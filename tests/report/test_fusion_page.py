@@ -175,7 +175,8 @@ def cohort(desk, n_clusters, size):
     )
     known.to_csv("known.csv")
     options = "--labels known.csv:label --covariates known.csv:age --survival os_months,died"
-    arguments = *options.split(), "--adjust", "age", "--clusters", n_clusters
+    # With equal weights, the first group could as well be split among the groups of b.
+    arguments = *options.split(), "--adjust", "age", "--clusters", n_clusters, "--weights", "4,1"
     return desk.fuse(tables, *arguments, report=True), known
 
 
