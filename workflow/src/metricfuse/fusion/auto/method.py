@@ -47,6 +47,7 @@ def auto(
     if n > MIN_REORDERED:
         order = order[local_order(_first_neighbors(views, order))]
     places = np.argsort(order)
+    length = walks.n_fused(n)
 
     closures = np.full((n, len(views)), -1, np.float32)
     is_weighed = weights is None and len(views) > 1
@@ -55,7 +56,7 @@ def auto(
         view = views[number]
         own_order = np.argsort(places[view.rows])
         rows = places[view.rows[own_order]]
-        lists = reordered(search(view).positions[:, : walks.n_fused(n)], own_order)
+        lists = reordered(search(view).positions[:, :length], own_order)
         closures[rows, number] = view_closures(view, lists, own_order, seed) if is_weighed else 0
         return Rankings([lists, _denoised(lists, n_neighbors)] if denoise else [lists], rows)
 
@@ -74,10 +75,9 @@ def auto(
     shares = np.array(weights) if weights is not None else found * local.sum(0) / is_held.sum(0)
     shares = shares / shares.sum()
     own = _like_shares(local * found, shares, is_held) if is_weighed and per_sample else shares
-    k = n_neighbors or _fused_size(ranked, own, walks.n_fused(n))
+    k = n_neighbors or _fused_size(ranked, own, length)
     if is_weighed and per_sample:
         own = _like_shares(own * coherences(ranked, own, k, seed), shares, is_held)
-    length = walks.n_fused(n)
     wide = spilled(
         summed_evidence(_direct(ranked, walks.n_remembered(n)), own, walks.WIDE_K, length)
     )

@@ -89,9 +89,9 @@ def _far_codes(table: Table) -> Iterator[str]:
     places = np.delete(np.arange(matrix.shape[1]), list(table.levels))
     step = max(len(places) // _MAX_COLUMNS, matrix.size // _MAX_CELLS * (len(places) > 50)) + 1
     seen = matrix.take(places[::step], axis=1)
-    extremes = Counter(np.r_[np.fmin.reduce(seen), np.fmax.reduce(seen)].tolist())
+    bounds = Counter(np.r_[np.fmin.reduce(seen), np.fmax.reduce(seen)].tolist())
     if not any(
-        count > 1 + bool(x) or _is_usual(x) for x, count in extremes.items() if np.isfinite(x)
+        count > 1 + bool(x) or _is_usual(x) for x, count in bounds.items() if np.isfinite(x)
     ):
         return
     ends = defaultdict(list)
